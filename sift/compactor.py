@@ -1,0 +1,94 @@
+"""Candidates in, the one with the fewest tokens out. This is the library API."""
+
+from enum import StrEnum
+
+from sift import codecs, tokens
+from sift.errors import RestoreError
+
+__all__ = ["Candidate", "CompactResult", "Compactor", "Encoding", "RestoreError", "restore"]
+
+
+class Encoding(StrEnum):
+    RAW = "raw"
+    JSON_MIN_V1 = "json-min-v1"
+    JSON_V1 = "json-v1"
+    JSON_ROWS_V1 = "json-rows-v1"
+    JSON_COLUMNS_V1 = "json-columns-v1"
+    TEXT_RUNS_V1 = "text-runs-v1"
+    TEXT_PREFIXES_V1 = "text-prefixes-v1"
+    TEXT_REFS_V1 = "text-refs-v1"
+    TEXT_LINES_V1 = "text-lines-v1"
+    TEXT_SYMBOLS_V1 = "text-symbols-v1"
+
+
+class CompactResult:
+    """`text` is for the model; keep `encoding` to restore it. Counts include any header."""
+
+    __slots__ = __match_args__ = ("text", "encoding", "input_tokens", "output_tokens")
+
+    def __init__(self, text: str, encoding: Encoding, input_tokens: int, output_tokens: int):
+        self.text = text
+        self.encoding = encoding
+        self.input_tokens = input_tokens
+        self.output_tokens = output_tokens
+
+    def _fields(self) -> tuple[str, Encoding, int, int]:
+        return self.text, self.encoding, self.input_tokens, self.output_tokens
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CompactResult) and self._fields() == other._fields()
+
+    def __repr__(self) -> str:
+        return f"CompactResult{self._fields()!r}"
+
+
+class Candidate:
+    """One way to show a text. `variant` tells apart the frames of one encoding."""
+
+    __slots__ = ("encoding", "text", "variant")
+
+    def __init__(self, text: str, encoding: Encoding = Encoding.RAW, variant: str = "") -> None:
+        self.text = text
+        self.encoding = encoding
+        self.variant = variant
+
+
+def candidates(text: str, *, whole_words: bool = False) -> list[Candidate]:
+    """The text itself, then its frames."""
+    frames = codecs.frames(text, whole_words=whole_words)
+    return [Candidate(text), *(Candidate(f, Encoding(name), how) for name, how, f in frames)]
+
+
+def fewest(choices: list[Candidate], below: int) -> tuple[Candidate, int] | None:
+    """The candidate with the fewest tokens, if that is under `below`. A tie keeps the earlier."""
+    best, ceiling = None, below - 1
+    # The shortest is likely to win, and then the other counts can stop early.
+    for place, choice in sorted(enumerate(choices), key=lambda item: len(item[1].text)):
+        count = tokens.count(choice.text, ceiling)
+        if count <= ceiling and (best is None or (count, place) < best):
+            best, ceiling = (count, place), count
+    return None if best is None else (choices[best[1]], best[0])
+
+
+class Compactor:
+    """Chooses the reversible form of a text that has the fewest o200k_base tokens."""
+
+    def compact(self, text: str) -> CompactResult:
+        try:
+            text.encode()
+        except UnicodeEncodeError:  # Escaped bytes are not text; count them as tiktoken does.
+            count = tokens.count(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+            return CompactResult(text, Encoding.RAW, count, count)
+        raw, *frames = candidates(text)
+        before = tokens.count(text)
+        best, after = fewest(frames, below=before) or (raw, before)
+        return CompactResult(best.text, best.encoding, before, after)
+
+
+def restore(encoding: Encoding | str, text: str) -> str:
+    """Undo an encoding: the exact text, or for the JSON encodings the same value, minified."""
+    try:
+        encoding = Encoding(encoding)
+    except ValueError:
+        raise RestoreError(f"unknown encoding {encoding!r}; use {', '.join(Encoding)}") from None
+    return text if encoding is Encoding.RAW else codecs.load(encoding).decode(text)
