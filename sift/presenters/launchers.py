@@ -1,0 +1,80 @@
+"""See which tool a launcher starts. The command that runs is never changed."""
+
+_PYTHON_VALUES = {"-W", "-X"}
+_UV_VALUES = {"--directory", "--env-file", "--extra", "--from", "--group", "--package"}
+_UV_VALUES |= {"--project", "--python", "--with", "-p", "-w"}
+
+# Each launcher, with those of its options that take a value.
+_LAUNCHERS: dict[str, set[str]] = {
+    "bundle exec": set(),
+    "bunx": {"--package", "-p"},
+    "command": set(),
+    "env": {"--chdir", "--unset", "-C", "-u"},
+    "exec": set(),
+    "nice": {"-n"},
+    "npm exec": {"--package"},
+    "npx": {"--package", "-p"},
+    "pdm run": set(),
+    "pipenv run": set(),
+    "pnpm dlx": {"--package"},
+    "pnpm exec": set(),
+    "poetry run": set(),
+    "time": {"-f", "-o"},
+    "timeout": {"--kill-after", "--signal", "-k", "-s"},
+    "uv run": _UV_VALUES,
+    "uvx": _UV_VALUES,
+    "yarn exec": set(),
+}
+_SHELLS = {"ash", "bash", "dash", "ksh", "sh", "zsh"}
+
+
+def program(path: str) -> str:
+    """`git`, given `/usr/bin/git` or `C:\\Git\\GIT.EXE`."""
+    name = path[max(path.rfind("/"), path.rfind("\\")) + 1 :]
+    return name[:-4].lower() if name.lower().endswith((".exe", ".cmd", ".bat", ".com")) else name
+
+
+def chain(argv: list[str]) -> list[list[str]]:
+    """`argv`, then what it launches, and so on. Each starts with a bare program name."""
+    found: list[list[str]] = []
+    while argv and len(found) < 16:
+        start = next((at for at, word in enumerate(argv) if not _is_assignment(word)), None)
+        if start is None:
+            break
+        found.append([program(argv[start]), *argv[start + 1 :]])
+        argv = _launched(found[-1])
+    return found
+
+
+def shell_line(argv: list[str]) -> str | None:
+    """The script in `sh -c SCRIPT` or `bash -lc SCRIPT`."""
+    if argv[0] not in _SHELLS:
+        return None
+    rest = after_options(argv[1:], {"-o", "-eo", "-euo"})
+    flags = argv[1 : len(argv) - len(rest)]
+    runs_text = any(flag[:1] == "-" and flag[1:2] != "-" and "c" in flag for flag in flags)
+    return rest[0] if rest and runs_text else None
+
+
+def after_options(words: list[str], take_values: set[str]) -> list[str]:
+    at = 0
+    while at < len(words) and words[at].startswith(("-", "+")):
+        at += 2 if words[at] in take_values else 1
+    return words[at:]
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _launched(argv: list[str]) -> list[str]:
+    name = argv[0]
+    if name.rstrip("0123456789.") in ("py", "pypy", "python"):
+        rest = after_options(argv[1:], _PYTHON_VALUES)
+        return rest if argv[len(argv) - len(rest) - 1] == "-m" else []
+    for length in (2, 1):
+        if (take_values := _LAUNCHERS.get(" ".join(argv[:length]))) is not None:
+            rest = after_options(argv[length:], take_values)
+            return rest[1:] if name == "timeout" else rest
+    return []
