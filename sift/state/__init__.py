@@ -1,0 +1,55 @@
+"""Where sift keeps its config, usage history and originals."""
+
+import os
+import sys
+
+
+def config_dir() -> str:
+    return _directory("SIFT_CONFIG_DIR", "XDG_CONFIG_HOME", ".config", "APPDATA")
+
+
+def state_dir() -> str:
+    return _directory("SIFT_STATE_DIR", "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA")
+
+
+def _directory(own: str, xdg: str, under_home: str, windows: str) -> str:
+    if chosen := os.environ.get(own):
+        return chosen
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get(windows) or os.path.expanduser("~"), "Sift")
+    base = os.environ.get(xdg, "")
+    if not os.path.isabs(base):  # The XDG specification says to ignore a relative path.
+        base = os.path.join(os.path.expanduser("~"), under_home)
+    if not os.path.isabs(base):
+        raise FileNotFoundError(f"there is no home directory; set {own}")
+    return os.path.join(base, "sift")
+
+
+def open_private(path: str, flags: int) -> int:
+    """Create or open a file that only its owner can read, in a directory that is theirs alone."""
+    # O_NONBLOCK: a FIFO left in a file's place must not hang the user's command.
+    flags |= os.O_CREAT | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        _make_private(os.path.dirname(os.path.abspath(path)))
+        return os.open(path, flags, 0o600)
+
+
+def _make_private(directory: str) -> None:
+    parent = os.path.dirname(directory)
+    if parent != directory and not os.path.exists(parent):
+        _make_private(parent)
+    os.makedirs(directory, 0o700, exist_ok=True)
+
+
+def project_of(directory: str) -> str | None:
+    """The root of the checkout that holds `directory`, or outside git the directory itself."""
+    if not os.path.isdir(directory):
+        return None
+    start = here = os.path.realpath(directory)
+    while not os.path.exists(os.path.join(here, ".git")):  # A file, in a linked worktree.
+        here, below = os.path.dirname(here), here
+        if here == below:
+            return start
+    return here

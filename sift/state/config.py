@@ -1,0 +1,60 @@
+"""config.json."""
+
+import os
+
+from sift import state
+from sift.errors import SiftError
+
+VERSION = 1
+MAX_BYTES = 1 << 20
+
+
+class ConfigError(SiftError):
+    pass
+
+
+class Config:
+    """The settings. Attributes are the file's keys."""
+
+    def __init__(self) -> None:
+        self.version = VERSION
+        self.enabled = True
+        self.record_usage = True
+        self.keep_originals = False
+        self.exclude_commands: list[str] = []
+        self.hold_seconds: float = 45
+        self.originals_max_entries = 100
+        self.originals_max_bytes = 100 << 20
+        self.originals_max_days = 30
+        self.semantic_selection: dict[str, object] = {"mode": "off", "allowed_projects": []}
+
+
+def path() -> str:
+    return os.path.join(state.config_dir(), "config.json")
+
+
+def load(unknown: list[str] | None = None) -> Config:
+    """The file's settings over the defaults. Keys that mean nothing are added to `unknown`."""
+    try:
+        with open(path(), "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return Config()
+    except OSError as error:
+        raise ConfigError(f"{path()}: {error.strerror}") from None
+    from sift.state import config_parser
+
+    try:
+        return config_parser.parse(data, [] if unknown is None else unknown)
+    except ValueError as error:
+        raise ConfigError(f"{path()}: {error}") from None
+
+
+def load_or_off() -> Config:
+    """A broken file may have excluded this command or forbidden records, so do neither."""
+    try:
+        return load()
+    except ConfigError:
+        config = Config()
+        config.enabled = config.record_usage = False
+        return config

@@ -1,0 +1,71 @@
+"""Write the usage history: one JSON line for each command, and never an argument."""
+
+import os
+import sys
+import time
+from _json import encode_basestring_ascii as quote  # `json` itself costs start-up time.
+
+from sift import state
+
+VERSION = 1
+MAX_BYTES = 10 << 20
+
+
+def paths() -> tuple[str, str]:
+    """The backup, then the current file."""
+    current = os.path.join(state.state_dir(), "usage.jsonl")
+    return f"{current}.1", current
+
+
+def record(source: str, command: str, directory: str, **fields: str | int | None) -> None:
+    """Best effort: a history that cannot be written must not disturb the command."""
+    try:
+        fields = {
+            "version": VERSION,
+            "time_ms": time.time_ns() // 1_000_000,
+            "source": source[:64],
+            "command": command[:64],
+            "project": state.project_of(directory),
+            **fields,
+        }
+        members = ",".join(
+            f'"{name}":{quote(value) if isinstance(value, str) else value}'
+            for name, value in fields.items()
+            if value is not None
+        )
+        _store(f"{{{members}}}\n".encode())
+    except OSError:
+        pass
+
+
+def _store(line: bytes) -> None:
+    backup, current = paths()
+    # On POSIX an append is atomic, so only rotation needs the lock.
+    if sys.platform != "win32" and _append(current, line) < MAX_BYTES:
+        return
+    from sift.state.lock import Lock
+
+    with Lock(f"{current}.lock", patience=1 if sys.platform == "win32" else 0):
+        size = _append(current, line) if sys.platform == "win32" else os.path.getsize(current)
+        if size >= MAX_BYTES:
+            os.replace(current, backup)
+
+
+def _append(path: str, line: bytes) -> int:
+    fd = state.open_private(path, os.O_RDWR | os.O_APPEND)
+    try:
+        if size := os.lseek(fd, 0, os.SEEK_END):
+            os.lseek(fd, size - 1, os.SEEK_SET)
+            if os.read(fd, 1) != b"\n":  # A torn line must not swallow this one.
+                line = b"\n" + line
+        return size + os.write(fd, line)
+    finally:
+        os.close(fd)
+
+
+def reset() -> None:
+    for path in paths():
+        try:
+            os.remove(path)
+        except FileNotFoundError:
+            pass
