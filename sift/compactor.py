@@ -45,12 +45,13 @@ class CompactResult:
 class Candidate:
     """One way to show a text. `variant` tells apart the frames of one encoding."""
 
-    __slots__ = ("encoding", "text", "variant")
+    __slots__ = ("encoding", "presented", "text", "variant")
 
     def __init__(self, text: str, encoding: Encoding = Encoding.RAW, variant: str = "") -> None:
         self.text = text
         self.encoding = encoding
         self.variant = variant
+        self.presented = False  # True when a presenter removed something first.
 
 
 def candidates(text: str, *, whole_words: bool = False) -> list[Candidate]:

@@ -17,7 +17,8 @@ def encode(source: Source) -> Iterator[tuple[str, str]]:
     runs = ((len(list(same)), line) for line, same in groupby(source.lines))
     pairs: list[tuple[int, str]] = []
     for single, group in groupby(runs, key=lambda run: run[0] == 1):
-        pairs += [(1, "".join(line for _, line in group))] if single else group
+        found = list(group)
+        pairs += [(1, "".join(line for _, line in found))] if single else found
     yield "", f"{HEADER}\n" + frame.array(f"[{n},{frame.quote(text)}]" for n, text in pairs)
 
 

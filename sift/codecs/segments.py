@@ -27,7 +27,9 @@ def shared_prefix(first: str, second: str, whole_words: bool) -> str:
 
 def _word_end(line: str, end: int) -> int:
     """The last place up to `end` that follows white space or a directory's slash."""
-    while end := max(line.rfind(" ", 0, end), line.rfind("/", 0, end), line.rfind("\t", 0, end)) + 1:
+    while (
+        end := max(line.rfind(" ", 0, end), line.rfind("/", 0, end), line.rfind("\t", 0, end)) + 1
+    ):
         if not _splits_value(line, end):
             break
         end -= 1

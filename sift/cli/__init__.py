@@ -1,0 +1,90 @@
+"""The command line: a table of subcommands, each a module that is loaded on use."""
+
+import os
+import sys
+
+from sift.errors import SiftError
+
+# Name: the module and the click command in it.
+COMMANDS = {
+    "run": "sift.cli.wrappers:run",
+    "proxy": "sift.cli.wrappers:proxy",
+    "compact": "sift.cli.compact:compact",
+    "pipe": "sift.cli.compact:pipe",
+    "read": "sift.cli.compact:read",
+    "filter": "sift.cli.compact:filter_",
+    "restore": "sift.cli.compact:restore",
+    "recall": "sift.cli.recall:recall",
+    "gain": "sift.cli.gain:gain",
+    "config": "sift.cli.config:config",
+    "completion": "sift.cli.app:completion",
+    "help": "sift.cli.app:help_",
+}
+# Never taken as shorthand, so that no script changes its meaning when one becomes a subcommand.
+RESERVED = {"ccusage", "discover", "doctor", "err", "hook", "init", "json", "rewrite"}
+RESERVED |= {"semantic", "summary", "test"}
+
+
+def main() -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if stream is not None:
+                msvcrt.setmode(stream.fileno(), os.O_BINARY)
+    try:
+        status = _dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = -2
+    except Exception as error:
+        status = _report(error)
+    if status < 0 and sys.platform != "win32":
+        from sift.runner.signals import die_of
+
+        die_of(-status)
+    status = 128 - status if status < 0 else status
+    # Everything is flushed, and tearing the interpreter down would take longer than most of sift.
+    os._exit(status if status < 1 << 31 else status - (1 << 32))
+
+
+def _dispatch(words: list[str]) -> int:
+    if wrapped := _wrapped(words):
+        from sift import runner
+
+        flags, argv = wrapped
+        return runner.run(argv, capture="--capture" in flags, raw="--raw" in flags)
+    from sift.cli import app
+
+    return app.main(words)
+
+
+def _wrapped(words: list[str]) -> tuple[list[str], list[str]] | None:
+    """The flags and argv of a well-formed `run`, `proxy` or shorthand: these never load click."""
+    name = words[0] if words else "-"
+    if name not in ("run", "proxy", "--"):
+        is_ours = name in COMMANDS or name in RESERVED or name.startswith("-")
+        return None if is_ours else ([], words)
+    flags, at = ["--raw"] if name == "proxy" else [], int(name != "--")
+    while name == "run" and words[at : at + 1] in (["--capture"], ["--raw"]):
+        flags.append(words[at])
+        at += 1
+    if words[at : at + 1] == ["--"]:
+        at += 1
+    elif words[at:] and words[at].startswith("-"):
+        return None
+    return (flags, words[at:]) if words[at:] else None
+
+
+def _report(error: Exception) -> int:
+    from sift.runner.hold import Outlet, is_closed_pipe
+
+    if isinstance(error, SiftError):
+        message = str(error)
+    elif isinstance(error, OSError):
+        if is_closed_pipe(error) and error.filename is None:
+            return 0
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    else:
+        message = f"internal error: {error!r}"
+    Outlet().write(2, f"sift: {' '.join(message.splitlines())}\n".encode(errors="replace"))
+    return error.status if isinstance(error, SiftError) else 1

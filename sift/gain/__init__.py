@@ -1,0 +1,1 @@
+"""The report on the usage history: read it, total it, and lay it out."""

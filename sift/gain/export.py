@@ -1,0 +1,73 @@
+"""The report as JSON or CSV."""
+
+import csv
+import io
+import json
+from dataclasses import asdict, fields
+
+from sift.gain import layout
+from sift.gain.records import Record
+from sift.gain.summary import Report, Totals
+
+_TOTALS = (
+    "runs",
+    "measured_runs",
+    "unmeasured_runs",
+    "input_tokens",
+    "output_tokens",
+    "saved_tokens",
+    "saved_percent",
+)
+_RECORD = (*(each.name for each in fields(Record)), "saved_tokens")
+
+
+def _row(item: Totals | Record) -> dict[str, object]:
+    return {
+        name: getattr(item, name) for name in (_TOTALS if isinstance(item, Totals) else _RECORD)
+    }
+
+
+def as_json(report: Report) -> str:
+    document: dict[str, object] = {
+        "version": 1,
+        "tokenizer": "o200k_base",
+        "filter": asdict(report.chosen),
+        "totals": _row(report.totals),
+        "commands": [
+            {"command": command, **_row(totals), "unmeasured": totals.reasons}
+            for command, totals in report.commands.items()
+        ],
+    }
+    for kind, buckets in report.periods.items():
+        document[kind] = [{"period": name, **_row(totals)} for name, totals in buckets.items()]
+    if report.history is not None:
+        document["history"] = [_row(record) for record in report.history]
+    document["diagnostics"] = {
+        "unreadable_lines": report.unreadable_lines,
+        "newer_lines": report.newer_lines,
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def as_csv(report: Report) -> str:
+    rows: list[list[object]]
+    if report.history is not None:
+        rows = [["time", *_RECORD]]
+        rows += [[layout.iso(record.time_ms), *_row(record).values()] for record in report.history]
+    elif report.periods:
+        rows = [["period", "kind", *_TOTALS]]
+        for kind, buckets in report.periods.items():
+            rows += [[name, kind, *_row(totals).values()] for name, totals in buckets.items()]
+    else:
+        rows = [list(_TOTALS), list(_row(report.totals).values())]
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_inert, row) for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text."""
+    if not isinstance(cell, str):
+        return cell
+    risky = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(tuple("\t\r\n"))
+    return f"'{cell}" if risky else cell

@@ -1,0 +1,119 @@
+"""json-v2: text and what the caller knows about it in, what the model should read out."""
+
+from sift import pipeline, tokens
+from sift.presenters import launchers, routing
+from sift.protocol.request import INTEGER, SCALAR, SWITCH, TEXT, Request, RequestError, Rule, check
+from sift.state import config as settings
+from sift.state import originals
+
+_KINDS = ("command", "file", "search", "listing", "other")
+_COMPACT: dict[str, Rule] = {
+    "version": INTEGER,
+    "id": SCALAR,
+    "text": TEXT,
+    "argv": (
+        lambda value: isinstance(value, list) and bool(value) and all(map(TEXT[0], value)),
+        "a list of one or more strings",
+    ),
+    "command": TEXT,
+    "exit_code": INTEGER,
+    "kind": (lambda value: value in _KINDS, f"one of {', '.join(_KINDS)}"),
+    "path": TEXT,
+    "complete": SWITCH,
+    "tool": TEXT,
+    "source": TEXT,
+    "cwd": TEXT,
+    "host_text": TEXT,
+}
+_RECALL: dict[str, Rule] = {
+    "version": INTEGER,
+    "id": SCALAR,
+    "recall": TEXT,
+    "from": (lambda value: type(value) is int and value > 0, "a line number, from 1"),
+    "lines": (
+        lambda value: type(value) is int and 0 < value <= originals.MAX_LINES,
+        f"from 1 to {originals.MAX_LINES}",
+    ),
+    "grep": TEXT,
+    "stderr": SWITCH,
+}
+
+
+def answer(request: Request) -> dict[str, object]:
+    # Clients write null for what they do not know.
+    known = _COMPACT.keys() | _RECALL.keys()
+    request = {
+        key: value for key, value in request.items() if value is not None or key not in known
+    }
+    return _recall(request) if "recall" in request else _compact(request)
+
+
+def _compact(request: Request) -> dict[str, object]:
+    check(request, _COMPACT, required="text")
+    config, origin = settings.load_or_off(), _origin(request)
+    original: str = request["text"]
+    host_text: str = request.get("host_text", original)
+    streams, recall = [original.encode()], None
+    if reason := pipeline.bypass(origin, config, request.get("tool", origin.label)):
+        shown = pipeline.Shown(streams, reason)
+    else:
+        shown = pipeline.process(streams, origin)
+        recall = pipeline.keep(streams, origin, config) if origin.complete else None
+    if host_text != original:
+        shown = pipeline.against(host_text, shown)
+    pipeline.record(shown, origin, config)
+    text = shown.streams[0].decode()
+    if shown.unmeasured:
+        shown.input_tokens = shown.output_tokens = tokens.count(text)
+    reversible = shown.presenter is None and (text == original or text != host_text)
+    return {
+        "text": text,
+        "encoding": shown.encodings[0] if reversible else None,
+        "input_tokens": shown.input_tokens,
+        "output_tokens": shown.output_tokens,
+        "presenter": shown.presenter,
+        "recall": recall,
+    }
+
+
+def _origin(request: Request) -> pipeline.Origin:
+    kind: str = request.get("kind", "command")
+    if "argv" in request and "command" in request:
+        raise RequestError('give "argv" or "command", not both')
+    if kind in ("file", "search"):
+        route = routing.Route(
+            files=[request["path"]] if kind == "file" and "path" in request else []
+        )
+    elif "argv" in request:
+        route = routing.of_argv(request["argv"])
+    else:
+        route = routing.of_line(request["command"]) if "command" in request else routing.Route()
+    program = launchers.program(request["argv"][0]) if "argv" in request else route.program
+    # Something with spaces or quotes in it may be a whole line, arguments and all.
+    is_name = program and all(char.isalnum() or char in "+-._" for char in program)
+    label: str = program if is_name else request.get("tool", kind)
+    origin = pipeline.Origin(route, label, request.get("source"), request.get("cwd", "."))
+    origin.exit_code = request.get("exit_code")
+    origin.complete = request.get("complete", True)
+    return origin
+
+
+def _recall(request: Request) -> dict[str, object]:
+    check(request, _RECALL, required="recall")
+    literal = request["grep"].encode() if "grep" in request else None
+    saved = originals.read(request["recall"], stderr=request.get("stderr", False))
+    data, more = originals.select(saved, request.get("from"), request.get("lines"), literal)
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        raise RequestError("that original is not UTF-8; `sift recall` gives its bytes") from None
+    count = tokens.count(text)
+    return {
+        "text": text,
+        "encoding": "raw",
+        "input_tokens": count,
+        "output_tokens": count,
+        "presenter": None,
+        "recall": request["recall"],
+        "next": more,
+    }

@@ -1,0 +1,98 @@
+"""Run a command once, unchanged, and show its output in as few tokens as its timing allows."""
+
+import os
+import sys
+import time
+
+from sift import pipeline
+from sift.presenters import launchers, routing
+from sift.runner.hold import WINDOW, Hold, Outlet
+from sift.state import config as settings
+
+if sys.platform == "win32":
+    from sift.runner import windows as system
+else:
+    from sift.runner import posix as system
+
+
+def run(argv: list[str], *, capture: bool = False, raw: bool = False) -> int:
+    """The child's exit status, or minus the signal that ended it. May replace this process."""
+    path = system.find(argv[0])
+    config = settings.load_or_off()
+    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), "run")
+    reason = pipeline.bypass(origin, config) or ("raw" if raw else _unfit_streams(capture))
+    if reason:
+        pipeline.record(pipeline.Shown([], reason), origin, config)
+        return system.become(path, argv)
+
+    outlet = Outlet()
+    finite = origin.route.finite and config.hold_seconds > 0
+    seconds = None if capture else config.hold_seconds if finite else WINDOW
+    hold = Hold(outlet, seconds, renew=finite)
+    targets = [1] if system.same_file(1, 2) else [1, 2]
+    started = time.monotonic()
+    try:
+        child = system.Child(path, argv, targets)
+    except OSError:  # Short of processes or descriptors, the command may still run on its own.
+        return system.become(path, argv)
+    pipeline.prepare()
+    status = _watch(child, hold, outlet, capture)
+    origin.exit_code = 128 - status if status < 0 else status
+    origin.duration_ms = round((time.monotonic() - started) * 1000)
+    origin.complete = status >= 0
+    if child.pipes and not finite:
+        hold.release("streamed")  # A background process may have more to say.
+
+    shown = _finish(child, hold, outlet, targets, origin)
+    if hold.whole:
+        pipeline.keep([hold.held(fd) for fd in targets], origin, config)
+    pipeline.record(shown, origin, config)
+    if fault := outlet.fault():
+        Outlet().write(2, f"sift: {fault}\n".encode())
+        return max(status, 1)
+    return status
+
+
+def _unfit_streams(capture: bool) -> str | None:
+    try:
+        for fd in range(3):
+            os.fstat(fd)
+    except OSError:
+        return "closed"  # A pipe of ours would take the closed descriptor's place.
+    return "terminal" if not capture and any(map(system.is_terminal, range(3))) else None
+
+
+def _watch(child: system.Child, hold: Hold, outlet: Outlet, capture: bool) -> int:
+    while child.status is None or (capture and child.pipes and not child.interrupted):
+        hold.expire()
+        for fd, data in child.read(hold.timeout()):
+            hold.add(fd, data)
+        if child.interrupted:
+            hold.release("signal")
+        for fd in outlet.failed:
+            child.close(fd)  # The child now meets a closed pipe, as it would without us.
+    for fd, data in child.drain():
+        hold.add(fd, data)
+    return child.status
+
+
+def _finish(
+    child: system.Child, hold: Hold, outlet: Outlet, targets: list[int], origin: pipeline.Origin
+) -> pipeline.Shown:
+    streams = [hold.held(fd) for fd in targets]
+    if hold.released or not (hold.whole or any(streams)):
+        shown = pipeline.Shown(streams, hold.released or "streamed")
+    else:
+        try:
+            child.raise_on_signal(True)
+            shown = pipeline.process(streams, origin)
+            child.raise_on_signal(False)
+        except KeyboardInterrupt:
+            shown = pipeline.Shown(streams, "signal")
+    if shown.streams == streams:
+        hold.replay()
+    else:
+        for fd, data in zip(targets, shown.streams, strict=True):
+            outlet.write(fd, data)
+    child.leave()
+    return shown

@@ -1,0 +1,104 @@
+"""Hold output for a while, in the hope of seeing all of it, and otherwise let it through."""
+
+import os
+import time
+
+WINDOW = 0.25
+MAX_HELD = 8 << 20
+READ_SIZE = 256 << 10
+
+
+class Outlet:
+    """Our own stdout and stderr, written as bytes."""
+
+    def __init__(self) -> None:
+        self.failed: dict[int, OSError] = {}
+
+    def write(self, fd: int, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest and fd not in self.failed:
+            try:
+                rest = rest[os.write(fd, rest[:READ_SIZE]) :]
+            except BlockingIOError:  # Whoever shares this descriptor made it non-blocking.
+                import select
+
+                select.select([], [fd], [])
+            except OSError as error:
+                self.failed[fd] = error
+
+    def fault(self) -> str | None:
+        """Why output was lost. A reader that left early is no fault."""
+        for error in self.failed.values():
+            if not is_closed_pipe(error):
+                return f"cannot write the output: {error.strerror}"
+        return None
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    import errno
+
+    return error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL)
+
+
+class Hold:
+    def __init__(self, outlet: Outlet, seconds: float | None, *, renew: bool = False) -> None:
+        """Hold for `seconds` from the first byte. Then stream, or with `renew` hold again."""
+        self.released: str | None = None  # Why holding ended for good.
+        self.whole = True  # Nothing has gone out yet.
+        self._outlet = outlet
+        self._seconds = seconds
+        self._renew = renew
+        self._chunks: list[tuple[int, bytearray]] = []
+        self._size = 0
+        self._deadline: float | None = None
+        self._mid_line: set[int] = set()
+
+    def add(self, fd: int, data: bytes) -> None:
+        if self.released:
+            self._outlet.write(fd, data)
+            return
+        if fd in self._mid_line:  # Finish the line, so that a header never starts inside one.
+            head, newline, data = data.partition(b"\n")
+            self._outlet.write(fd, head + newline)
+            if newline:
+                self._mid_line.remove(fd)
+        if not data:
+            return
+        if self._deadline is None and self._seconds is not None:
+            self._deadline = time.monotonic() + self._seconds
+        if not self._chunks or self._chunks[-1][0] != fd:
+            self._chunks.append((fd, bytearray()))
+        self._chunks[-1][1].extend(data)
+        self._size += len(data)
+        if self._size >= MAX_HELD:
+            self.release("large")
+
+    def timeout(self) -> float | None:
+        """Seconds until `expire` has work to do."""
+        return None if self._deadline is None else max(self._deadline - time.monotonic(), 0)
+
+    def expire(self) -> None:
+        if self.timeout() != 0:
+            return
+        if self._renew:
+            self._flush()
+        else:
+            self.release("streamed")
+
+    def release(self, reason: str) -> None:
+        self.released = self.released or reason
+        self._flush()
+
+    def held(self, fd: int) -> bytes:
+        return b"".join(data for target, data in self._chunks if target == fd)
+
+    def replay(self) -> None:
+        """Write what is held, in the order in which it came."""
+        for fd, data in self._chunks:
+            self._outlet.write(fd, bytes(data))
+
+    def _flush(self) -> None:
+        self.replay()
+        last = dict(self._chunks)
+        self._mid_line |= {fd for fd, data in last.items() if not data.endswith(b"\n")}
+        self._chunks, self._size, self._deadline, self.whole = [], 0, None, False
