@@ -5,7 +5,7 @@ import re
 MAX_LINE = 64 << 10
 
 _TOKEN = re.compile(
-    r"""[ \t]*(?:
+    r"""(?:[ \t]|\\\n)*+(?:
         (?P<harmless>2>&1|2>[ ]?/dev/null|<[ ]?/dev/null)(?![^\s;&|])
       | (?P<operator>&&|\|\||\|&?|;|\n)
       | (?P<word>(?!\#)(?:[^\s'"\\$`;&|<>(){}]|\{\}|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*+"|\\.)++)
@@ -28,7 +28,7 @@ def parse(line: str) -> list[Pipeline] | None:
         if not (token := _TOKEN.match(line, at)):
             return None
         at, argv = token.end(), pipelines[-1][-1]
-        if token["word"] and token["word"] != "\\\n":
+        if token["word"]:
             if not argv and token["word"] in _KEYWORDS:
                 return None
             argv.append(_QUOTED.sub(_unquote, token["word"]))

@@ -1,0 +1,46 @@
+import os
+import subprocess
+
+import pytest
+
+from tests.support import Sift
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Every test gets its own home, config, state and working directory."""
+    real_home = os.path.expanduser("~")
+    for name, folder in (("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")):
+        monkeypatch.setenv(name, os.environ.get(name, os.path.join(real_home, folder)))
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "GIT_", "SIFT_", "PYTHON", "LC_", "RUST_", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    for folder in ("home", "work"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("SIFT_CONFIG_DIR", str(tmp_path / "config"))
+    monkeypatch.setenv("SIFT_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture
+def sift(tmp_path):
+    runner = Sift(tmp_path)
+    yield runner
+    runner.stop_all()
+
+
+@pytest.fixture
+def git(monkeypatch):
+    """Runs git in a new repository, which is the working directory."""
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+
+    def run(*words, check=True):
+        return subprocess.run(["git", *words], capture_output=True, check=check).stdout
+
+    run("init", "-q", "-b", "main")
+    return run
