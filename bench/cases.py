@@ -39,7 +39,8 @@ class Case:
 
 def environment(scratch: Path) -> dict[str, str]:
     """A scratch home, so that both tools run on their defaults and record as they usually do."""
-    return {"PATH": f"{scratch}/bin:{os.environ['PATH']}", "HOME": str(scratch), "LANG": "C.UTF-8"}
+    path = f"{scratch}/bin:{os.environ['PATH']}"
+    return {"PATH": path, "HOME": str(scratch), "LANG": "C.UTF-8", "RTK_TELEMETRY_DISABLED": "1"}
 
 
 def load(corpus: Path) -> list[Case]:

@@ -47,7 +47,7 @@ def timed(commands: list[list[str]], scratch: Path, rounds: int) -> list[float]:
 
 def added(argv: list[str], scratch: Path, rounds: int) -> list[float]:
     """B in seconds, then what sift and RTK add to `argv` in units of B."""
-    wrapped = [[SIFT, "run", "--", *argv], *([[RTK, *argv]] if RTK else [])]
+    wrapped = [[SIFT, "run", "--", *argv], *([[RTK, "proxy", *argv]] if RTK else [])]
     unit, native, *others = timed([PYTHON, argv, *wrapped], scratch, rounds)
     return [unit, *((seconds - native) / unit for seconds in others)]
 

@@ -7,7 +7,7 @@ from sift.presenters.routing import Route
 from sift.state import usage
 from sift.state.config import Config
 
-SMALL = 64  # Bytes of output below which nothing is tried.
+SMALL = 64  # Bytes of output that are not worth loading the counter for.
 LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth counting.
 
 
@@ -52,13 +52,15 @@ def bypass(origin: Origin, config: Config, *labels: str) -> str | None:
 def prepare() -> None:
     """Load what nearly every result needs, while the command is still running."""
     try:
-        __import__("sift.tokens")
+        __import__("sift.choice")
     except Exception:
         pass  # `process` will meet the same fault, and give the original.
 
 
 def process(streams: list[bytes], origin: Origin) -> Shown:
     """Any fault gives the original bytes."""
+    if sum(map(len, streams)) < SMALL:
+        return Shown(streams, "small")
     try:
         texts = [stream.decode() for stream in streams]
     except UnicodeDecodeError:
@@ -72,18 +74,11 @@ def process(streams: list[bytes], origin: Origin) -> Shown:
 
 
 def _shrink(streams: list[bytes], texts: list[str], origin: Origin) -> Shown:
-    shown = Shown(list(streams))
-    if not any(texts):
-        return shown
-    from sift import tokens
+    from sift import choice, tokens
 
+    shown = Shown(list(streams))
     if any(map(tokens.is_slow, texts)):
         return Shown(streams, "large")
-    if sum(map(len, streams)) < SMALL:
-        shown.input_tokens = shown.output_tokens = sum(map(tokens.count, texts))
-        return shown
-    from sift import choice
-
     route, presented = origin.route, _present(texts, origin)
     options = [
         choice.options(text, short, verbatim=route.is_verbatim(text))

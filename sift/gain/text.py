@@ -19,6 +19,7 @@ _REASONS = {
     "fault": "a fault in sift",
     "large": "too large",
     "raw": "asked for raw",
+    "small": "under 64 bytes",
     "signal": "interrupted",
     "streamed": "still running, so streamed",
     "terminal": "on a terminal",
@@ -98,7 +99,7 @@ def _totals_table(head: str, rows: list[tuple[str, Totals]], *, graph: bool) -> 
 
 def _unmeasured(commands: dict[str, Totals]) -> str:
     passed = [(name, totals.reasons) for name, totals in commands.items() if totals.reasons]
-    passed.sort(key=lambda row: -row[1].total())
+    passed.sort(key=lambda row: row[1]["small"] - row[1].total())  # Tiny output is no lost saving.
     cells = [
         [
             name,

@@ -35,7 +35,8 @@ def run(argv: list[str], *, capture: bool = False, raw: bool = False) -> int:
         child = system.Child(path, argv, targets)
     except OSError:  # Short of processes or descriptors, the command may still run on its own.
         return system.become(path, argv)
-    pipeline.prepare()
+    if finite:
+        pipeline.prepare()
     status = _watch(child, hold, outlet, capture)
     origin.exit_code = 128 - status if status < 0 else status
     origin.duration_ms = round((time.monotonic() - started) * 1000)
@@ -65,7 +66,10 @@ def _unfit_streams(capture: bool) -> str | None:
 def _watch(child: system.Child, hold: Hold, outlet: Outlet, capture: bool) -> int:
     while child.status is None or (capture and child.pipes and not child.interrupted):
         hold.expire()
-        for fd, data in child.read(hold.timeout()):
+        chunks = child.read(hold.timeout())
+        if not chunks and child.status is None and not hold.released:
+            pipeline.prepare()  # The command is taking its time, so this costs nothing.
+        for fd, data in chunks:
             hold.add(fd, data)
         if child.interrupted:
             hold.release("signal")

@@ -92,6 +92,7 @@ def test_the_hot_path_loads_nothing_heavy(sift):
     assert "sift.tokens" in loaded
     heavy = {"click", "dataclasses", "json", "psutil", "subprocess", "tiktoken", "typing"}
     assert loaded & heavy == set()
+    assert b"sift.tokens" not in sift("echo", "hi", env=env).stderr
 
 
 SHELLS = {

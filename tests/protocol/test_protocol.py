@@ -7,7 +7,11 @@ from sift import protocol, restore
 from tests import generate
 from tests.support import PATIENCE, REPEATS, read_until, table, true_count
 
-STATUS = 'On branch main\nUntracked files:\n  (use "git add <file>..." to include in what will be committed)\n\ta\n'
+STATUS = """On branch main
+Untracked files:
+  (use "git add <file>..." to include in what will be committed)
+\ta
+"""
 
 
 def serve(version, *lines):

@@ -61,7 +61,7 @@ def test_what_the_child_started_is_not_left_running(sift):
     until(lambda: all(map(gone, family)))
 
 
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("send", ["kill", "killpg"])
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1"])
 def test_a_signal_arrives_once_and_the_child_decides(sift, send, name):
     with open("log", "wb") as log:
@@ -69,7 +69,7 @@ def test_a_signal_arrives_once_and_the_child_decides(sift, send, name):
     until(Path("ready").exists)
     for sent in (1, 2):
         guarded(process)
-        send(process.pid, signal.Signals[name])
+        getattr(os, send)(process.pid, signal.Signals[name])
         until(lambda: Path("log").read_bytes().count(b"got") >= sent)  # noqa: B023
         time.sleep(0.3)  # Room for a second delivery to show.
     process.communicate(b"\n", PATIENCE)
