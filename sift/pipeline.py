@@ -1,6 +1,6 @@
-"""One captured result in, the text to show out: present, encode, record.
+"""One captured result in, the text to show out: present, encode, budget, record.
 
-`sift run` and `json-v2` both come through here, so these decisions have no second copy.
+`sift run`, the hooks and `json-v2` all come through here, so these decisions have no second copy.
 """
 
 from sift.presenters.routing import Route
@@ -14,38 +14,56 @@ LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth
 class Origin:
     """What is known about a result, apart from its text."""
 
-    __slots__ = ("complete", "directory", "duration_ms", "exit_code", "label", "route", "source")
-
     def __init__(self, route: Route, label: str, source: str | None, directory: str = ".") -> None:
         self.route = route
         self.label = label  # A program's or tool's name; never an argument.
         self.source = source  # Without one, nothing is recorded.
         self.directory = directory
+        self.tool: str | None = None  # The host's label for the tool that ran it.
         self.exit_code: int | None = None
         self.duration_ms: int | None = None
         self.complete = True
+        self.max_tokens: int | None = None  # Overrides the config's.
 
 
 class Shown:
     """What to show in place of each stream."""
 
-    __slots__ = ("encodings", "input_tokens", "output_tokens", "presenter", "streams", "unmeasured")
-
     def __init__(self, streams: list[bytes], unmeasured: str | None = None) -> None:
         self.streams = streams
-        self.unmeasured = unmeasured  # Why the output passed through uncounted, if it did.
+        self.unmeasured = unmeasured  # Why the output is uncounted, if it is.
         self.encodings = ["raw"] * len(streams)
+        self.reversible = True  # Whether restoring those encodings gives the original.
         self.presenter: str | None = None
+        self.recall: str | None = None
         self.input_tokens = self.output_tokens = 0
 
 
-def bypass(origin: Origin, config: Config, *labels: str) -> str | None:
+def handle(text: str, origin: Origin, config: Config, host_text: str | None = None) -> Shown:
+    """The whole job, for a caller that already has a finished result as one text.
+
+    `host_text` is what the model would read without sift, if that is not `text`.
+    """
+    streams = [text.encode()]
+    if reason := bypass(origin, config):
+        shown = Shown(streams, reason)
+    else:
+        shown = process(streams, origin, config)
+        if origin.complete:
+            keep(streams, shown, origin, config)
+    if host_text is not None and host_text != text:
+        shown = _against(host_text, shown)
+    record(shown, origin, config)
+    return shown
+
+
+def bypass(origin: Origin, config: Config) -> str | None:
     """Why this command's output must be left alone, whatever it is."""
     if "sift" in origin.route.programs:
         return "wrapped"
     if not config.enabled:
         return "disabled"
-    names = (origin.label, *labels, *origin.route.programs)
+    names = (origin.label, origin.tool, *origin.route.programs)
     return "excluded" if any(name in config.exclude_commands for name in names) else None
 
 
@@ -57,76 +75,101 @@ def prepare() -> None:
         pass  # `process` will meet the same fault, and give the original.
 
 
-def process(streams: list[bytes], origin: Origin) -> Shown:
-    """Any fault gives the original bytes."""
+def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
+    """Any fault gives the original bytes. Only a budget stores anything."""
     if sum(map(len, streams)) < SMALL:
         return Shown(streams, "small")
     try:
         texts = [stream.decode() for stream in streams]
     except UnicodeDecodeError:
         return Shown(streams, "binary")
+    if any("\0" in text for text in texts):
+        return Shown(streams, "binary")
     try:
-        return (
-            Shown(streams, "binary") if "\0" in "".join(texts) else _shrink(streams, texts, origin)
-        )
+        name, presented = _present(texts, origin, config)
+        shown = _shrink(texts, presented, origin.route) or Shown(streams, "large")
+        shown.presenter = None if shown.reversible else name
+        limit = origin.max_tokens or config.max_tokens
+        if limit and (shown.unmeasured or shown.output_tokens > limit):
+            return _cut(texts, shown, limit, origin, config) or shown
     except Exception:
         return Shown(streams, "fault")
+    return shown
 
 
-def _shrink(streams: list[bytes], texts: list[str], origin: Origin) -> Shown:
+def _present(texts: list[str], origin: Origin, config: Config) -> tuple[str | None, list[str]]:
+    from sift import presenters
+
+    route = origin.route
+    if route.presenter is None or route.presenter in config.exclude_presenters:
+        return None, texts
+    complete = origin.complete and not route.cut
+    output = presenters.Output(route.argv, texts, origin.exit_code, complete=complete)
+    return route.presenter, presenters.present(route.presenter, output) or texts
+
+
+def _shrink(texts: list[str], presented: list[str], route: Route) -> Shown | None:
+    """None if counting would take too long to be worth it."""
     from sift import choice, tokens
 
-    shown = Shown(list(streams))
     if any(map(tokens.is_slow, texts)):
-        return Shown(streams, "large")
-    route, presented = origin.route, _present(texts, origin)
+        return None
     options = [
         choice.options(text, short, verbatim=route.is_verbatim(text))
         for text, short in zip(texts, presented, strict=True)
     ]
     if not any(options) and sum(map(len, texts)) > LARGE:
-        return Shown(streams, "large")
+        return None
+    shown = Shown([text.encode() for text in texts])
     for at, text in enumerate(texts):
         before = after = tokens.count(text)
         if winner := choice.pick(options[at], before):
             best, after = winner
             shown.streams[at], shown.encodings[at] = best.text.encode(), best.encoding
-            shown.presenter = route.presenter if best.presented else shown.presenter
+            shown.reversible &= not best.presented
         shown.input_tokens += before
         shown.output_tokens += after
     return shown
 
 
-def _present(texts: list[str], origin: Origin) -> list[str]:
-    from sift import presenters
+def _cut(
+    texts: list[str], whole: Shown, limit: int, origin: Origin, config: Config
+) -> Shown | None:
+    """None if the text fits after all, or if its original cannot be saved."""
+    from sift import budget, tokens
+    from sift.state import originals
 
-    route = origin.route
-    if route.presenter is None:
-        return texts
-    complete = origin.complete and not route.cut
-    output = presenters.Output(route.argv, texts, origin.exit_code, complete=complete)
-    return presenters.present(route.presenter, output) or texts
-
-
-def against(host_text: str, shown: Shown) -> Shown:
-    """The host would have shown its own cut of the one stream: beat that, and count from it."""
-    from sift import tokens
-
-    host = Shown([host_text.encode()], shown.unmeasured)
-    host.input_tokens = host.output_tokens = tokens.count(host_text)
-    if shown.unmeasured or shown.output_tokens >= host.output_tokens:
-        return host
-    shown.input_tokens = host.input_tokens
+    if whole.unmeasured and budget.fits(texts, limit):
+        return None
+    streams = [text.encode() for text in texts]
+    recall = originals.save(streams, origin.label, origin.exit_code, config, cited=True)
+    if recall is None:
+        return None
+    parts = budget.cut(texts, [set() for _ in texts], limit, recall)
+    shown = Shown([part.encode() for part in parts], whole.unmeasured)
+    shown.reversible, shown.presenter, shown.recall = False, "budget", recall
+    shown.input_tokens, shown.output_tokens = whole.input_tokens, sum(map(tokens.count, parts))
     return shown
 
 
-def keep(streams: list[bytes], origin: Origin, config: Config) -> str | None:
-    """Save a complete capture if the user keeps originals, and give its id."""
-    if not config.keep_originals or not any(streams):
-        return None
-    from sift.state import originals
+def _against(host_text: str, shown: Shown) -> Shown:
+    """Beat what the host would have shown, and count from that."""
+    from sift import tokens
 
-    return originals.save(streams, origin.label, origin.exit_code, config)
+    host = Shown([host_text.encode()], shown.unmeasured)
+    host.reversible, host.recall = False, shown.recall
+    if shown.unmeasured:
+        return host
+    host.input_tokens = host.output_tokens = shown.input_tokens = tokens.count(host_text)
+    return shown if shown.output_tokens < host.output_tokens else host
+
+
+def keep(streams: list[bytes], shown: Shown, origin: Origin, config: Config) -> None:
+    """Save a complete capture if the user keeps originals."""
+    if config.keep_originals and any(streams) and shown.recall is None:
+        from sift.state import originals
+
+        shown.recall = originals.save(streams, origin.label, origin.exit_code, config)
 
 
 def record(shown: Shown, origin: Origin, config: Config) -> None:
@@ -134,6 +177,7 @@ def record(shown: Shown, origin: Origin, config: Config) -> None:
     if origin.source is None or not config.record_usage or shown.unmeasured == "wrapped":
         return
     measured = shown.unmeasured is None
+    encoding = next((name for name in shown.encodings if name != "raw"), None)
     usage.record(
         "run-view" if origin.source == "run" and shown.presenter else origin.source,
         origin.label,
@@ -143,6 +187,6 @@ def record(shown: Shown, origin: Origin, config: Config) -> None:
         input_tokens=shown.input_tokens if measured else None,
         output_tokens=shown.output_tokens if measured else None,
         presenter=shown.presenter,
-        encoding=next((name for name in shown.encodings if name != "raw"), None),
+        encoding=encoding,
         unmeasured=shown.unmeasured,
     )

@@ -8,11 +8,12 @@ import pytest
 from sift import choice, pipeline, restore, tokens
 from sift.compactor import Candidate, Encoding
 from sift.presenters import routing
+from sift.state.config import Config
 from tests.support import REPEATS, python, table, true_count
 
 
 def shown_for(text, line="tool"):
-    return pipeline.process([text.encode()], pipeline.Origin(routing.of_line(line), "tool", None))
+    return pipeline.handle(text, pipeline.Origin(routing.of_line(line), "tool", None), Config())
 
 
 @table(("words", "wins"), {"a tenth better": (90, True), "just short of it": (91, False)})

@@ -48,31 +48,42 @@ def main() -> None:
 
 
 def _dispatch(words: list[str]) -> int:
-    if wrapped := _wrapped(words):
-        from sift import runner
-
-        flags, argv = wrapped
-        return runner.run(argv, capture="--capture" in flags, raw="--raw" in flags)
+    status = _run_directly(words)
+    if status is not None:
+        return status
     from sift.cli import app
 
     return app.main(words)
 
 
-def _wrapped(words: list[str]) -> tuple[list[str], list[str]] | None:
-    """The flags and argv of a well-formed `run`, `proxy` or shorthand: these never load click."""
-    name = words[0] if words else "-"
-    if name not in ("run", "proxy", "--"):
-        is_ours = name in COMMANDS or name in RESERVED or name.startswith("-")
-        return None if is_ours else ([], words)
-    flags, at = ["--raw"] if name == "proxy" else [], int(name != "--")
-    while name == "run" and words[at : at + 1] in (["--capture"], ["--raw"]):
-        flags.append(words[at])
-        at += 1
-    if words[at : at + 1] == ["--"]:
-        at += 1
-    elif words[at:] and words[at].startswith("-"):
+def _run_directly(words: list[str]) -> int | None:
+    """Run a well-formed `run`, `proxy` or shorthand without loading click. None for all else."""
+    name, *argv = words or ["-"]
+    flags: dict[str, str] = {"--raw": ""} if name == "proxy" else {}
+    if name in ("run", "proxy"):
+        while argv and argv[0].startswith("-") and (flag := argv.pop(0)) != "--":
+            if name == "run" and flag in ("--capture", "--raw"):
+                flags[flag] = ""
+            elif name == "run" and argv and flag.partition("=")[0] == "--max-tokens":
+                flags["--max-tokens"] = flag.partition("=")[2] if "=" in flag else argv.pop(0)
+            else:
+                return None
+    elif name != "--":
+        argv = [] if name in COMMANDS or name in RESERVED or name.startswith("-") else words
+    if not argv:
         return None
-    return (flags, words[at:]) if words[at:] else None
+    from sift import runner
+    from sift.state.config import MIN_BUDGET
+
+    limit = flags.get("--max-tokens")
+    if limit is not None and not (limit.isdecimal() and int(limit) >= MIN_BUDGET):
+        return None
+    return runner.run(
+        argv,
+        capture="--capture" in flags,
+        raw="--raw" in flags,
+        max_tokens=int(limit) if limit else None,
+    )
 
 
 def _report(error: Exception) -> int:

@@ -3,6 +3,7 @@
 import click
 
 from sift import runner
+from sift.state.config import MIN_BUDGET
 
 _COMMAND = click.argument("command", nargs=-1, required=True, type=click.Path(readable=False))
 _ITS_OWN_FLAGS = {"allow_interspersed_args": False}
@@ -11,8 +12,14 @@ _ITS_OWN_FLAGS = {"allow_interspersed_args": False}
 @click.command(short_help="Run a command and compact its output.", context_settings=_ITS_OWN_FLAGS)
 @click.option("--capture", is_flag=True, help="Wait for all output, even on a terminal.")
 @click.option("--raw", is_flag=True, help="Pass output through untouched. Overrides --capture.")
+@click.option(
+    "--max-tokens",
+    type=int,
+    metavar="N",
+    help="Cut the output to N tokens, after saving it for `sift recall`. Implies --capture.",
+)
 @_COMMAND
-def run(command: tuple[str, ...], capture: bool, raw: bool) -> int:
+def run(command: tuple[str, ...], capture: bool, raw: bool, max_tokens: int | None) -> int:
     """Run COMMAND once, with the same arguments, environment, input and exit status.
 
     Output is compacted when the command ends within 250 ms of its first byte, and streams
@@ -23,7 +30,9 @@ def run(command: tuple[str, ...], capture: bool, raw: bool) -> int:
       sift run -- cargo test
       sift run -- sh -c 'git log | tail -5'
     """
-    return runner.run(list(command), capture=capture, raw=raw)
+    if max_tokens is not None and max_tokens < MIN_BUDGET:
+        raise click.UsageError(f"--max-tokens must be at least {MIN_BUDGET}, to fit the notice.")
+    return runner.run(list(command), capture=capture, raw=raw, max_tokens=max_tokens)
 
 
 @click.command(

@@ -20,6 +20,10 @@ _COMPACT: dict[str, Rule] = {
     "kind": (lambda value: value in _KINDS, f"one of {', '.join(_KINDS)}"),
     "path": TEXT,
     "complete": SWITCH,
+    "max_tokens": (
+        lambda value: type(value) is int and value >= settings.MIN_BUDGET,
+        f"at least {settings.MIN_BUDGET}, to leave room for the notice",
+    ),
     "tool": TEXT,
     "source": TEXT,
     "cwd": TEXT,
@@ -50,29 +54,20 @@ def answer(request: Request) -> dict[str, object]:
 
 def _compact(request: Request) -> dict[str, object]:
     check(request, _COMPACT, required="text")
-    config, origin = settings.load_or_off(), _origin(request)
-    original: str = request["text"]
-    host_text: str = request.get("host_text", original)
-    streams, recall = [original.encode()], None
-    if reason := pipeline.bypass(origin, config, request.get("tool", origin.label)):
-        shown = pipeline.Shown(streams, reason)
-    else:
-        shown = pipeline.process(streams, origin)
-        recall = pipeline.keep(streams, origin, config) if origin.complete else None
-    if host_text != original:
-        shown = pipeline.against(host_text, shown)
-    pipeline.record(shown, origin, config)
+    origin, config = _origin(request), settings.load_or_off()
+    host_text: str = request["host_text" if "host_text" in request else "text"]
+    shown = pipeline.handle(request["text"], origin, config, host_text)
     text = shown.streams[0].decode()
     if shown.unmeasured:
-        shown.input_tokens = shown.output_tokens = tokens.count(text)
-    reversible = shown.presenter is None and (text == original or text != host_text)
+        shown.input_tokens = tokens.count(host_text)
+        shown.output_tokens = tokens.count(text)
     return {
         "text": text,
-        "encoding": shown.encodings[0] if reversible else None,
+        "encoding": shown.encodings[0] if shown.reversible else None,
         "input_tokens": shown.input_tokens,
         "output_tokens": shown.output_tokens,
         "presenter": shown.presenter,
-        "recall": recall,
+        "recall": shown.recall,
     }
 
 
@@ -93,6 +88,8 @@ def _origin(request: Request) -> pipeline.Origin:
     is_name = program and all(char.isalnum() or char in "+-._" for char in program)
     label: str = program if is_name else request.get("tool", kind)
     origin = pipeline.Origin(route, label, request.get("source"), request.get("cwd", "."))
+    origin.tool = request.get("tool")
+    origin.max_tokens = request.get("max_tokens")
     origin.exit_code = request.get("exit_code")
     origin.complete = request.get("complete", True)
     return origin

@@ -15,11 +15,15 @@ else:
     from sift.runner import posix as system
 
 
-def run(argv: list[str], *, capture: bool = False, raw: bool = False) -> int:
+def run(
+    argv: list[str], *, capture: bool = False, raw: bool = False, max_tokens: int | None = None
+) -> int:
     """The child's exit status, or minus the signal that ended it. May replace this process."""
     path = system.find(argv[0])
     config = settings.load_or_off()
     origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), "run")
+    origin.max_tokens = max_tokens
+    capture = capture or max_tokens is not None  # Only what has not gone out yet can be cut.
     reason = pipeline.bypass(origin, config) or ("raw" if raw else _unfit_streams(capture))
     if reason:
         pipeline.record(pipeline.Shown([], reason), origin, config)
@@ -44,9 +48,9 @@ def run(argv: list[str], *, capture: bool = False, raw: bool = False) -> int:
     if child.pipes and not finite:
         hold.release("streamed")  # A background process may have more to say.
 
-    shown = _finish(child, hold, outlet, targets, origin)
+    shown = _finish(child, hold, outlet, targets, origin, config)
     if hold.whole:
-        pipeline.keep([hold.held(fd) for fd in targets], origin, config)
+        pipeline.keep([hold.held(fd) for fd in targets], shown, origin, config)
     pipeline.record(shown, origin, config)
     if fault := outlet.fault():
         Outlet().write(2, f"sift: {fault}\n".encode())
@@ -81,7 +85,12 @@ def _watch(child: system.Child, hold: Hold, outlet: Outlet, capture: bool) -> in
 
 
 def _finish(
-    child: system.Child, hold: Hold, outlet: Outlet, targets: list[int], origin: pipeline.Origin
+    child: system.Child,
+    hold: Hold,
+    outlet: Outlet,
+    targets: list[int],
+    origin: pipeline.Origin,
+    config: settings.Config,
 ) -> pipeline.Shown:
     streams = [hold.held(fd) for fd in targets]
     if hold.released or not (hold.whole or any(streams)):
@@ -89,7 +98,7 @@ def _finish(
     else:
         try:
             child.raise_on_signal(True)
-            shown = pipeline.process(streams, origin)
+            shown = pipeline.process(streams, origin, config)
             child.raise_on_signal(False)
         except KeyboardInterrupt:
             shown = pipeline.Shown(streams, "signal")

@@ -7,6 +7,7 @@ from sift.errors import SiftError
 
 VERSION = 1
 MAX_BYTES = 1 << 20
+MIN_BUDGET = 64  # Tokens: room for the notice, and for a gap in each stream.
 
 
 class ConfigError(SiftError):
@@ -22,6 +23,8 @@ class Config:
         self.record_usage = True
         self.keep_originals = False
         self.exclude_commands: list[str] = []
+        self.exclude_presenters: list[str] = []
+        self.max_tokens: int | None = None
         self.hold_seconds: float = 45
         self.originals_max_entries = 100
         self.originals_max_bytes = 100 << 20

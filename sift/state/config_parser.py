@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from sift.state.config import MAX_BYTES, VERSION, Config
+from sift.state.config import MAX_BYTES, MIN_BUDGET, VERSION, Config
 
 _Rule = tuple[Callable[[object], bool], str]
 _SWITCH: _Rule = (lambda value: isinstance(value, bool), "true or false")
@@ -18,6 +18,11 @@ _RULES: dict[str, _Rule] = {
     "record_usage": _SWITCH,
     "keep_originals": _SWITCH,
     "exclude_commands": _STRINGS,
+    "exclude_presenters": _STRINGS,
+    "max_tokens": (
+        lambda value: value is None or (type(value) is int and value >= MIN_BUDGET),
+        f"null, or at least {MIN_BUDGET} to leave room for the notice",
+    ),
     "hold_seconds": (
         lambda value: isinstance(value, int | float) and value is not True and 0 <= value <= 86400,
         "a number from 0 to 86400",

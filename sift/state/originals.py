@@ -45,8 +45,18 @@ def _path(name: str) -> str:
     return os.path.join(directory(), name + _ENDING)
 
 
-def save(streams: list[bytes], command: str, exit_code: int | None, config: Config) -> str | None:
-    """The new id, once all of the original is stored. None if it is too large or cannot be."""
+def save(
+    streams: list[bytes],
+    command: str,
+    exit_code: int | None,
+    config: Config,
+    *,
+    cited: bool = False,
+) -> str | None:
+    """The new id, once all of the original is stored. None if it is too large or cannot be.
+
+    An id that is `cited` in output comes from the content, so that equal input gives equal output.
+    """
     stdout, stderr = [*streams, b""][:2]
     if len(stdout) + len(stderr) > config.originals_max_bytes:
         return None
@@ -59,6 +69,10 @@ def save(streams: list[bytes], command: str, exit_code: int | None, config: Conf
         "stderr_bytes": len(stderr),
     }
     name = os.urandom(6).hex()
+    if cited:
+        from hashlib import sha256
+
+        name = sha256(b"%d:%b%b" % (len(stdout), stdout, stderr)).hexdigest()[:12]
     try:
         _write(_path(name), [json.dumps(header).encode(), b"\n", stdout, stderr])
         _prune(name, config)

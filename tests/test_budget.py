@@ -1,0 +1,108 @@
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from sift import budget
+from sift.state.config import MIN_BUDGET
+from tests import generate
+from tests.support import python, true_count
+
+SHOW = python("out(open('data', 'rb').read()); sys.exit(1)")
+WORST_ID = "a1" * 6
+
+
+def long_log():
+    rng = random.Random(0)
+    words = ["alpha", "beta", "gamma", "delta", "queue", "shard", "lease", "batch", "index"]
+    lines = [f"{rng.getrandbits(32):x} {' '.join(rng.sample(words, 4))}\n" for _ in range(1500)]
+    lines[750:752] = ["error: disk quota exceeded on /data\n", "  while writing segment 9\n"]
+    lines[-1] = "1498 passed, 1 failed\n"
+    return "".join(lines)
+
+
+def test_an_error_in_the_middle_survives_and_the_original_comes_back(sift):
+    Path("data").write_bytes(long_log().encode())
+    done = sift("run", "--max-tokens", "400", "--", *SHOW)
+    shown = done.stdout.decode()
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert 350 < true_count(shown) <= 400
+    assert "error: disk quota exceeded on /data\n  while writing segment 9\n" in shown
+    assert shown.split("\n")[1] == long_log().split("\n")[0]
+    assert shown.endswith("1498 passed, 1 failed\n")
+    [name] = re.findall(r"sift recall (\w+)", shown)
+    assert sift("recall", name).stdout.decode() == long_log()
+    assert sift("run", "--max-tokens=400", *SHOW).stdout == done.stdout
+
+
+def test_it_always_fits_and_each_gap_names_the_lines_that_it_stands_for():
+    for seed in range(150):
+        rng = random.Random(seed)
+        texts = [generate.text(rng) + "\n" + "filler\n" * 300 for _ in range(rng.randint(1, 2))]
+        limit = rng.choice([MIN_BUDGET, 100, 300])
+        shown = budget.cut(texts, [set(), set()][: len(texts)], limit, WORST_ID)
+        assert sum(map(true_count, shown)) <= limit
+        for text, short in zip(texts, shown, strict=True):
+            lines = text.split("\n")
+            rebuilt = re.sub(
+                r"\[cut lines? (\d+)(?:-(\d+))?\]",
+                lambda gap: "\n".join(lines[int(gap[1]) - 1 : int(gap[2] or gap[1])]),  # noqa: B023
+                re.sub(r"\A\[sift cut.*\n", "", short),
+            )
+            assert rebuilt == text, seed
+
+
+def test_one_example_of_each_kind_stays(sift):
+    lines = [f"request {n} served in {n % 97}ms\n" for n in range(2000)]
+    lines[900], lines[1200] = "leader changed to node 4\n", "compaction of level 2 began\n"
+    [shown] = budget.cut(["".join(lines)], [set()], 200, WORST_ID)
+    assert lines[900] in shown
+    assert lines[1200] in shown
+
+
+@pytest.mark.parametrize(
+    "text", ["word " * 50_000 + "fatal: no " + "word " * 9000, "a" * 2_000_000], ids=len
+)
+def test_one_long_line_is_cut_in_parts(sift, text):
+    Path("data").write_text(text)
+    shown = sift("run", "--max-tokens", "400", *SHOW).stdout.decode()
+    assert 200 < true_count(shown) <= 400
+    assert "[cut in line 1]" in shown
+    assert ("fatal: no" in shown) == ("fatal" in text)
+
+
+def test_the_notice_says_which_stream_was_cut(sift):
+    Path("data").write_bytes(long_log().encode())
+    done = sift("run", "--max-tokens", "200", *python("out(b'ok'); err(open('data', 'rb').read())"))
+    assert done.stdout == b"ok"
+    words = re.search(r"sift (recall .*)\]", done.stderr.decode())[1].split()
+    assert sift(*words).stdout.decode() == long_log()
+
+
+def test_nothing_is_cut_unless_the_original_is_saved(sift):
+    Path("data").write_bytes(long_log().encode())
+    whole = sift("run", "--capture", *SHOW).stdout
+    env = os.environ | {"SIFT_STATE_DIR": "data/state"}
+    assert sift("run", "--max-tokens", "400", *SHOW, env=env).stdout == whole
+    assert sift("run", "--max-tokens", "99999", *SHOW).stdout == whole
+    assert sift.json("recall", "--list", "--json") == []
+
+
+def test_config_and_the_protocol_take_a_budget(sift):
+    sift.configure(max_tokens=300)
+    by_config, by_request = sift.ask({"text": long_log()}, {"text": long_log(), "max_tokens": 100})
+    assert 100 < by_config["output_tokens"] == true_count(by_config["text"]) <= 300
+    assert by_request["output_tokens"] <= 100
+    assert by_request["encoding"] is None
+    assert sift.ask({"recall": by_request["recall"]})[0]["text"] == long_log()
+
+
+@pytest.mark.parametrize("limit", ["5", "0", "-1", "many", ""])
+def test_a_budget_too_small_is_refused_before_the_command_runs(sift, limit):
+    done = sift("run", f"--max-tokens={limit}", "--", *python("open('ran', 'w')"))
+    assert done.returncode == 2
+    assert b"--max-tokens" in done.stderr
+    assert not Path("ran").exists()
+    assert "notice" in sift.ask({"text": "", "max_tokens": 5})[0]["error"]
