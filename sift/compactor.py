@@ -19,6 +19,10 @@ class Encoding(StrEnum):
     TEXT_REFS_V1 = "text-refs-v1"
     TEXT_LINES_V1 = "text-lines-v1"
     TEXT_SYMBOLS_V1 = "text-symbols-v1"
+    TEXT_REPEATS_V1 = "text-repeats-v1"
+    TEXT_TEMPLATES_V1 = "text-templates-v1"
+    JSON_TABLES_V1 = "json-tables-v1"
+    JSON_LINES_V1 = "json-lines-v1"
 
 
 class CompactResult:
@@ -54,9 +58,11 @@ class Candidate:
         self.presented = False  # True when a presenter removed something first.
 
 
-def candidates(text: str, *, whole_words: bool = False) -> list[Candidate]:
+def candidates(
+    text: str, *, whole_words: bool = False, only: set[Encoding] | None = None
+) -> list[Candidate]:
     """The text itself, then its frames."""
-    frames = codecs.frames(text, whole_words=whole_words)
+    frames = codecs.frames(text, whole_words=whole_words, only=only)
     return [Candidate(text), *(Candidate(f, Encoding(name), how) for name, how, f in frames)]
 
 

@@ -84,12 +84,47 @@ def json_text(rng):
     return gap() + container(3) + gap()
 
 
-def json_value(source):
-    """A parsed value that keeps key order and the spelling of numbers."""
+def json_lines(rng):
+    """One object a line, with keys that come and go."""
+    keys = ["at", "level", "_", "3 rows of "]
+
+    def value():
+        return rng.choice([*_SCALARS, '{"a": 1}', '[{"b":2},{"b":3},{}]'])
+
+    def record():
+        return ", ".join(f'"{key}": {value()}' for key in keys if rng.random() < 0.9)
+
+    return "".join(f"{{{record()}}}" + rng.choice(["\n", "\r\n"]) for _ in range(rng.randint(2, 9)))
+
+
+def log(rng):
+    """Timestamped events of a few kinds, among lines that look like a frame's own."""
+    stamps = ["2026-03-01 12:00:%02d,5", "2026-03-01T12:00:%02dZ", "Dec %d 01:02:03"]
+    stamp, ending = rng.choice(stamps), rng.choice(["\n", "\r\n"])
+    kinds = ["".join(rng.choices([*_BITS, " {} ", " "], k=6)).replace("\0", "") for _ in range(3)]
+    odd = ["A 1 2", "B", "", "[1 line ×2]", "A (1 rows): x", "{}"]
+    lines = []
+    for _ in range(rng.randint(10, 60)):
+        event = (
+            f"{stamp % rng.choice([1, 1, 1, rng.randrange(60)])} INFO {rng.choice(kinds)} served"
+        )
+        value = rng.choice(["/a/b", f"{rng.randrange(99)}ms", "/x{}", "{7}"])
+        lines.append(rng.choice(odd) if rng.random() < 0.05 else f"{event} id={value}")
+    return ending.join(lines) + rng.choice(["", ending])
+
+
+def json_values(source):
+    """Each value in the text, parsed so as to keep key order and the spelling of numbers."""
 
     def number(spelling):
         return ("number", spelling)
 
-    return json.loads(
-        source, parse_int=number, parse_float=number, object_pairs_hook=lambda pairs: ("{}", pairs)
+    decoder = json.JSONDecoder(
+        parse_int=number, parse_float=number, object_pairs_hook=lambda pairs: ("{}", pairs)
     )
+    values = []
+    while source := source.strip():
+        value, end = decoder.raw_decode(source)
+        values.append(value)
+        source = source[end:]
+    return values

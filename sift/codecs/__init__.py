@@ -5,7 +5,7 @@ Each codec is a module with `encode(source)`, which yields (variant, frame) pair
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from sift.codecs import frame
 from sift.codecs.source import Source
@@ -21,6 +21,10 @@ _MODULES = {
     "text-refs-v1": "refs",
     "text-lines-v1": "lines",
     "text-symbols-v1": "symbols",
+    "text-repeats-v1": "repeats",
+    "text-templates-v1": "templates",
+    "json-tables-v1": "json_tables",
+    "json-lines-v1": "json_lines",
 }
 
 TYPE_CHECKING = False
@@ -38,14 +42,18 @@ def load(encoding: str) -> "Codec":
     return sys.modules[name]
 
 
-def frames(text: str, *, whole_words: bool = False) -> Iterator[tuple[str, str, str]]:
+def frames(
+    text: str, *, whole_words: bool = False, only: Container[str] | None = None
+) -> Iterator[tuple[str, str, str]]:
     """Every distinct frame for `text`, as (encoding, variant, frame)."""
     if frame.size(text) > frame.MAX_TEXT:
         return
     source = Source(text, whole_words=whole_words)
     seen = {text}
     for encoding in _MODULES:
-        if encoding.startswith("json-") and source.json is None:
+        if only is not None and encoding not in only:
+            continue
+        if encoding.startswith("json-") and not source.is_bracketed:
             continue
         for variant, framed in load(encoding).encode(source):
             if framed not in seen:

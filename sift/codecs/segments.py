@@ -1,10 +1,14 @@
 """Cut text into segments, and find the prefixes that they share."""
 
+import re
 from collections.abc import Iterator
 
-_MONTHS = "january february march april may june july august september october november december"
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_DATE_WORDS = {name[:end] for name in f"{_MONTHS} {_DAYS}".split() for end in (3, None)}
+_MONTH = "(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)"
+_LEAD = re.compile(
+    rf"[ \t]*+(?:(?![\d/]*\d/\d|\d+/{_MONTH})[^\s:\"]*/"
+    rf"|(?:(?:{_MONTH} +\d\d?|[\[(]?\d[^\sa-z]*|[A-Z]+:?|\[[^\s\]]*\]:?|[^\s\w]+)[ \t]++)*)"
+)
+_INSIDE_DATE = re.compile(rf"(?<=\d )(?:{_MONTH}|[AP]M\b|\d{{4}}\s)")
 
 
 def split_after(text: str, separator: str) -> list[str]:
@@ -26,31 +30,16 @@ def shared_prefix(first: str, second: str, whole_words: bool) -> str:
 
 
 def _word_end(line: str, end: int) -> int:
-    """The last place up to `end` that follows white space or a directory's slash."""
-    while (
-        end := max(line.rfind(" ", 0, end), line.rfind("/", 0, end), line.rfind("\t", 0, end)) + 1
-    ):
-        if not _splits_value(line, end):
-            break
-        end -= 1
-    return end
+    """The last place up to `end` where a cut splits no value and no phrase.
 
-
-def _splits_value(line: str, at: int) -> bool:
-    """Whether a cut falls inside `Dec 25 2026`, `25/Dec/2026`, `2026/12/25`, `3/4` or `9:15 PM`."""
-    before = line[max(at - 32, 0) : at].lower().replace("/", " ").split()
-    after = line[at : at + 16].lower().replace("/", " ").split()
-    if not before:
-        return False
-    left, right = before[-1].strip("[(\"',"), after[0].strip("])\"',.") if after else ""
-    if left in _DATE_WORDS:
-        return True
-    if not left[-1:].isdigit():
-        return False
-    if line[at - 1] == "/":
-        return right[:1].isdigit() or right in _DATE_WORDS
-    is_year = len(right) == 4 and right.isdigit() and not _DATE_WORDS.isdisjoint(before[-3:])
-    return is_year or right in _DATE_WORDS or right in ("am", "pm")
+    That is after a directory in the first word, or after the fields that lead a log line.
+    """
+    lead = _LEAD.match(line, 0, end)
+    cut = lead.end() if lead else 0
+    # Back out of `Dec 25 2026` and `9:15 PM`.
+    while cut and _INSIDE_DATE.match(line, cut) and line[cut - 1] == " ":
+        cut = line.rfind(" ", 0, cut - 1) + 1
+    return cut
 
 
 def prefix_groups(lines: list[str], whole_words: bool) -> Iterator[tuple[str, int, int]]:

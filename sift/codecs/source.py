@@ -32,11 +32,14 @@ class Source:
         return [plan for plan in plans if plan.shared]
 
     @cached_property
+    def is_bracketed(self) -> bool:
+        """Whether the JSON codecs are worth loading."""
+        text = self.text.strip(" \t\r\n")
+        return text[:1] + text[-1:] in ("[]", "{}")
+
+    @cached_property
     def json(self) -> str | None:
         """The text minified, when it is a JSON array or object within the limits."""
-        text = self.text.strip(" \t\r\n")
-        if text[:1] + text[-1:] not in ("[]", "{}"):
-            return None
         from sift.codecs import json_text
 
         return json_text.minified_or_none(self.text)

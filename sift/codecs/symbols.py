@@ -26,8 +26,12 @@ def encode(source: Source) -> Iterator[tuple[str, str]]:
     unused = [symbol for symbol in _SYMBOLS if symbol not in text][:MAX_SYMBOLS]
     for plan in plans:
         best = sorted(plan.shared, key=lambda part: (1 - plan.shared[part]) * len(part))
-        if symbols := dict(zip(best, unused, strict=False)):
-            legend = ",".join(f'"{symbol}":{frame.quote(part)}' for part, symbol in symbols.items())
+        symbols, entries = {}, []
+        for part, symbol in zip(best, unused, strict=False):
+            value = part.removesuffix("\n") if source.whole_words else part  # Lines stay lines.
+            symbols[part] = symbol + part[len(value) :]
+            entries.append(f'"{symbol}":{frame.quote(value)}')
+        if legend := ",".join(entries):
             body = "".join(map(symbols.get, plan.fragments, plan.fragments))
             yield plan.name, f"{HEADER}\n{{{legend}}}\n{body}"
 

@@ -10,6 +10,7 @@ from sift.compactor import candidates
 from tests import generate
 from tests.support import table
 
+SHAPES = "a row's values fill its shape's _ in turn; an empty value omits that key"
 HEADERS = {
     "json-min-v1": "",
     "json-v1": "JSON v1 (all values):\n",
@@ -22,6 +23,11 @@ HEADERS = {
     "at zero-based array index N\n",
     "text-lines-v1": "sift:lines-v1 [N,prefix] then N lines; prepend prefix\n",
     "text-symbols-v1": "sift:symbols-v1 substitute each character using this JSON dictionary:\n",
+    "text-repeats-v1": "sift:repeats-v1 [K lines ×N] means the K lines above occur N times in all\n",
+    "text-templates-v1": 'sift:templates-v1 a row "A x y" is template A with each {} filled in '
+    "turn; other lines are literal\n",
+    "json-tables-v1": f"JSON tables v1: {SHAPES}\n",
+    "json-lines-v1": f"JSON Lines v1: {SHAPES}\n",
 }
 GOOD = [
     ("json-min-v1", '{"p":1.10,"z":-0}', '{"p":1.10,"z":-0}'),
@@ -44,8 +50,25 @@ GOOD = [
     ("text-lines-v1", "", ""),
     ("text-symbols-v1", '{"§":"¶/","¶":""}\n§a¶\n§b', "¶/a\n¶/b"),
     ("text-symbols-v1", "{}\n§", "§"),
+    ("text-repeats-v1", "a\nb\nc\n[2 lines ×2]\nd\n[1 line ×2]\ne", "a\nb\nc\nb\nc\nd\nd\ne"),
+    ("text-templates-v1", "A (2 rows): n={} in {}\n\nA 1 x\nB 2\nA 3 y", "n=1 in x\nB 2\nn=3 in y"),
+    (
+        "json-tables-v1",
+        '{"a":[2 rows of {"k":1.0,"o":{"p":_},"l":[{"q":_,"r":_}]}:\n"_",[[1,],[,2]]\n,\n]}',
+        '{"a":[{"k":1.0,"o":{"p":"_"},"l":[{"q":1},{"r":2}]},{"k":1.0,"o":{}}]}',
+    ),
+    ("json-tables-v1", '{2 rows of {"v":_}:\n"a":1\n"b":\n}', '{"a":{"v":1},"b":{}}'),
+    ("json-lines-v1", '2 rows of {"a":_,"b":_}:\n-0,\nnull,""\n', '{"a":-0}\n{"a":null,"b":""}\n'),
 ]
 BAD = [
+    ("text-repeats-v1", "a\n[2 lines ×3]\n", "only 1 lines"),
+    ("text-templates-v1", "A (2 rows): {}\n\nA 1", "add up"),
+    ("text-templates-v1", "A (1 rows): {}\n\nA 1 2", "takes 1"),
+    ("text-templates-v1", "A (1 rows): {}\nA (1 rows): {}\n\nA 1", "line 3"),
+    ("json-tables-v1", '[2 rows of {"a":_}:\n1\n]', "fewer rows"),
+    ("json-tables-v1", '[1 rows of {"a":_}:\n1,2\n]', "more values"),
+    ("json-tables-v1", '[1 rows of {"a":_,"b":_}:\n1\n]', "fewer values"),
+    ("json-lines-v1", '1 rows of {"a":_}:\n1\n2\n', "more rows"),
     ("json-min-v1", '{"a":1,"a":2}', "duplicate"),
     ("json-min-v1", "[" * 65 + "]" * 65, "64 levels"),
     ("json-v1", "[NaN]", "NaN"),
@@ -89,6 +112,8 @@ BOMBS = {
     "refs": ("text-refs-v1", f'["{WIDE}"{",0" * 999}]'),
     "lines": ("text-lines-v1", f'[1000,"{WIDE}"]\n' + "\n" * 1000),
     "symbols": ("text-symbols-v1", f'{{"§":"{WIDE}"}}\n{"§" * 1000}'),
+    "repeats": ("text-repeats-v1", f"{WIDE}\n[1 line ×1000]\n"),
+    "templates": ("text-templates-v1", f"A (1000 rows): {WIDE}\n\n" + "A\n" * 1000),
     "rows": ("json-rows-v1", f'{{"columns":["{WIDE}"],"rows":[[1]{",[1]" * 999}]}}'),
     "columns": ("json-columns-v1", '{"rows":1000000000000,"columns":{"a":1}}'),
     "empty columns": ("json-columns-v1", '{"rows":1000000000000,"columns":{}}'),
@@ -116,6 +141,14 @@ def test_expansion_is_refused_before_allocating(encoding, body):
         assert tracemalloc.get_traced_memory()[1] < 4 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_a_table_stops_at_the_json_limit():
+    with pytest.raises(RestoreError, match="16 MiB"):
+        restore(
+            "json-lines-v1",
+            HEADERS["json-lines-v1"] + f'999 rows of {{"{WIDE}":_}}:' + "\n1" * 1000,
+        )
 
 
 def test_exactly_64_mib_restores():
@@ -146,7 +179,9 @@ def test_a_damaged_frame_restores_or_raises_nothing_else():
     refused = 0
     for seed in range(400):
         rng = random.Random(seed)
-        for each in candidates(rng.choice([generate.text, generate.json_text])(rng))[1:]:
+        for each in candidates(
+            rng.choice([generate.text, generate.log, generate.json_text, generate.json_lines])(rng)
+        )[1:]:
             at = rng.randrange(len(each.text))
             junk = rng.choice(["", "[", "]", "{", "}", '"', ",", "0", "-1", "\n", "null", "\\"])
             try:

@@ -24,7 +24,7 @@ def offered(text, **options):
 def test_every_text_frame_restores_exactly(whole_words):
     seen = Counter()
     for seed in range(1200):
-        text = generate.text(random.Random(seed))
+        text = (generate.text if seed % 4 else generate.log)(random.Random(seed))
         for each in candidates(text, whole_words=whole_words):
             if each.encoding in TEXT:
                 assert restore(each.encoding, each.text) == text, (seed, each.encoding)
@@ -35,12 +35,12 @@ def test_every_text_frame_restores_exactly(whole_words):
 
 def test_every_json_frame_restores_the_value_as_spelled():
     seen = Counter()
-    for seed in range(1500):
-        text = generate.json_text(random.Random(seed))
+    for seed in range(2500):
+        text = (generate.json_text if seed % 5 else generate.json_lines)(random.Random(seed))
         for each in candidates(text):
             if each.encoding in JSON:
                 restored = restore(each.encoding, each.text)
-                assert generate.json_value(restored) == generate.json_value(text), seed
+                assert generate.json_values(restored) == generate.json_values(text), seed
                 assert "".join(restored.split()) == "".join(text.split()), seed
                 seen[each.encoding] += 1
     assert seen.keys() == JSON
@@ -139,14 +139,15 @@ def test_a_dictionary_has_at_most_32_symbols_and_none_from_the_text():
     ("first", "second", "expected"),
     {
         "a file name": ("src/app/button.rs", "src/app/butler.rs", "src/app/"),
-        "an id": ("order 10010 failed", "order 10011 failed", "order "),
+        "an id": ("INFO 10010 failed", "INFO 10011 failed", "INFO "),
+        "a phrase": ("WARN order 10010 failed", "WARN order 10011 failed", "WARN "),
+        "a path in a message": ("GET /api/orders/1", "GET /api/orders/2", "GET "),
         "a time": ("2026-03-01 12:00:01 a", "2026-03-01 12:00:02 a", "2026-03-01 "),
-        "a date with slashes": ("at 2026/03/01 a", "at 2026/03/02 a", "at "),
+        "a date with slashes": ("2026/03/01 a", "2026/03/02 a", ""),
         "a date with a month": ("- [25/Dec/2026:10:00", "- [25/Dec/2026:11:00", "- "),
-        "a date with spaces": ("root Dec 24 x", "root Dec 25 x", "root "),
-        "a day before its month": ("on Fri, 25 Dec 2026", "on Fri, 25 Nov 2026", "on "),
-        "a year after its day": ("on Dec 25 2025 x", "on Dec 25 2026 x", "on "),
-        "an hour": ("at 9:15 AM", "at 9:15 PM", "at "),
+        "a date with spaces": ("[a] Dec 24 x", "[a] Dec 25 x", "[a] "),
+        "a day before its month": ("> 25 Dec 2026", "> 25 Nov 2026", "> "),
+        "an hour": ("> 9:15 AM", "> 9:15 PM", "> "),
         "a numbered directory": ("runs/12/out", "runs/12/err", "runs/12/"),
         "one word": ("unbroken1", "unbroken2", ""),
     },

@@ -40,5 +40,5 @@ def test_frames(encoding):
     text = restore(encoding, (STORED / "frames" / encoding).read_bytes().decode())
     original = (STORED / "frames" / f"{encoding}.original").read_bytes().decode()
     if encoding.startswith("json-"):
-        text, original = generate.json_value(text), generate.json_value(original)
+        text, original = generate.json_values(text), generate.json_values(original)
     assert text == original

@@ -1,0 +1,79 @@
+"""Find the templates behind a log's lines. A value is a whole number, id, path, date or time."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+_EDGE = r"""\s"'`()\[\]{}<>,;|="""
+_VALUE = re.compile(
+    # A date apart from its time, so that it can be stated once; then that time.
+    r"(\d{4}-\d\d-\d\d(?=T\d)|\d\d/\w{3}/\d{4}(?=:\d)|(?<=\dT|\d:)\d\d:\d\d:[\d:.,]*\d"
+    rf"|(?<![^{_EDGE}])(?:[\w.:-]*+/[^\s\"'`()\[\]<>,;]*+|-(?=\")"
+    rf"|[^{_EDGE}0-9]*+[0-9](?:[^{_EDGE}]++|,(?=[0-9]))*+))"
+)
+_TIME = re.compile(r"\d\d:\d\d:\d\d")
+_MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* +\Z"
+# Reports are read as sentences, so one without a timestamp is never taken apart.
+_REPORT = r"(?i)error|fail|warn|assert|expect|actual|\bgot\b|\bwant|panic|exception|File \"|^\s+at "
+_RARE, _RARE_WITHOUT_TIME = 5, 20
+_ROUNDS = 6  # Times that the misfits of one template may seed another.
+
+
+class Pattern:
+    __slots__ = ("lines", "rows", "saving", "template")
+
+    def __init__(self, template: str, lines: list[int], rows: list[tuple[str, ...]]) -> None:
+        self.template = template
+        self.lines = lines
+        self.rows = rows
+        holes = len(rows[0])
+        self.saving = (len(template) - 3 * holes - 6) * len(lines) - len(template) - 24
+
+
+def find(text: str) -> list[Pattern]:
+    """The templates that pay for themselves, best first."""
+    if "\0" in text or text.count("\n") < (_RARE if _TIME.search(text) else _RARE_WITHOUT_TIME):
+        return []
+    parts = _VALUE.split(text)
+    shapes, values = "\0".join(parts[::2]).split("\n"), parts[1::2]
+    starts = list(accumulate((shape.count("\0") for shape in shapes), initial=0))
+    groups = defaultdict(list)
+    for at, shape in enumerate(shapes):
+        groups[shape].append(at)
+    found: list[Pattern] = []
+    for shape, lines in groups.items():
+        if len(lines) < _RARE or "{}" in shape:
+            continue
+        rows = {at: values[starts[at] : starts[at + 1]] for at in lines}
+        if _TIME.search(" ".join(rows[lines[0]])):
+            found += _patterns(shape.split("\0"), rows, _RARE)
+        elif len(lines) >= _RARE_WITHOUT_TIME and not re.search(_REPORT, shape):
+            found += _patterns(shape.split("\0"), rows, _RARE_WITHOUT_TIME)
+    return sorted((each for each in found if each.saving > 0), key=lambda each: -each.saving)
+
+
+def _patterns(texts: list[str], rows: dict[int, list[str]], fewest: int) -> Iterator[Pattern]:
+    """Fold into the template each value that most rows share. The other rows try again."""
+    for _ in range(_ROUNDS):
+        if len(rows) < fewest:
+            return
+        fitting, template, holes = rows, texts[0], []
+        for column, after in enumerate(texts[1:]):
+            [(value, uses)] = Counter([row[column] for row in fitting.values()]).most_common(1)
+            # A misfit costs the constant text again, until there are enough for a template.
+            loss = min(len(fitting) - uses, fewest) * sum(
+                map(len, (template, *texts[column + 1 :]))
+            )
+            dominant = uses >= max(fewest, 0.8 * len(fitting)) and uses * (len(value) + 2) > loss
+            is_day = value.isdigit() and re.search(_MONTH, template)  # It stays with its month.
+            if (dominant or is_day) and "{}" not in value:
+                fitting = {at: row for at, row in fitting.items() if row[column] == value}
+                template += value + after
+            else:
+                holes.append(column)
+                template += "{}" + after
+        if len(fitting) >= fewest and template.count("{}") == len(holes):
+            kept = [tuple([row[column] for column in holes]) for row in fitting.values()]
+            yield Pattern(template, list(fitting), kept)
+        rows = {at: row for at, row in rows.items() if at not in fitting}
