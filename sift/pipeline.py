@@ -7,6 +7,10 @@ from sift.presenters.routing import Route
 from sift.state import usage
 from sift.state.config import Config
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift.presenters.dispatch import Presented
+
 SMALL = 64  # Bytes of output that are not worth loading the counter for.
 LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth counting.
 
@@ -86,26 +90,23 @@ def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
     if any("\0" in text for text in texts):
         return Shown(streams, "binary")
     try:
-        name, presented = _present(texts, origin, config)
-        shown = _shrink(texts, presented, origin.route) or Shown(streams, "large")
-        shown.presenter = None if shown.reversible else name
+        presented = _present(texts, origin, config)
+        shown = _shrink(texts, presented.streams, origin.route) or Shown(streams, "large")
+        shown.presenter = None if shown.reversible else presented.name
         limit = origin.max_tokens or config.max_tokens
         if limit and (shown.unmeasured or shown.output_tokens > limit):
-            return _cut(texts, shown, limit, origin, config) or shown
+            return _cut(texts, presented, shown, limit, origin, config) or shown
     except Exception:
         return Shown(streams, "fault")
     return shown
 
 
-def _present(texts: list[str], origin: Origin, config: Config) -> tuple[str | None, list[str]]:
-    from sift import presenters
+def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
+    from sift.presenters import Output, dispatch
 
     route = origin.route
-    if route.presenter is None or route.presenter in config.exclude_presenters:
-        return None, texts
-    complete = origin.complete and not route.cut
-    output = presenters.Output(route.argv, texts, origin.exit_code, complete=complete)
-    return route.presenter, presenters.present(route.presenter, output) or texts
+    output = Output(route.argv, texts, origin.exit_code, complete=origin.complete and not route.cut)
+    return dispatch.apply(route, output, config.exclude_presenters)
 
 
 def _shrink(texts: list[str], presented: list[str], route: Route) -> Shown | None:
@@ -133,7 +134,12 @@ def _shrink(texts: list[str], presented: list[str], route: Route) -> Shown | Non
 
 
 def _cut(
-    texts: list[str], whole: Shown, limit: int, origin: Origin, config: Config
+    texts: list[str],
+    presented: "Presented",
+    whole: Shown,
+    limit: int,
+    origin: Origin,
+    config: Config,
 ) -> Shown | None:
     """None if the text fits after all, or if its original cannot be saved."""
     from sift import budget, tokens
@@ -145,7 +151,7 @@ def _cut(
     recall = originals.save(streams, origin.label, origin.exit_code, config, cited=True)
     if recall is None:
         return None
-    parts = budget.cut(texts, [set() for _ in texts], limit, recall)
+    parts = budget.cut(presented.plain, presented.streams, limit, recall)
     shown = Shown([part.encode() for part in parts], whole.unmeasured)
     shown.reversible, shown.presenter, shown.recall = False, "budget", recall
     shown.input_tokens, shown.output_tokens = whole.input_tokens, sum(map(tokens.count, parts))

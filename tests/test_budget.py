@@ -42,7 +42,7 @@ def test_it_always_fits_and_each_gap_names_the_lines_that_it_stands_for():
         rng = random.Random(seed)
         texts = [generate.text(rng) + "\n" + "filler\n" * 300 for _ in range(rng.randint(1, 2))]
         limit = rng.choice([MIN_BUDGET, 100, 300])
-        shown = budget.cut(texts, [set(), set()][: len(texts)], limit, WORST_ID)
+        shown = budget.cut(texts, texts, limit, WORST_ID)
         assert sum(map(true_count, shown)) <= limit
         for text, short in zip(texts, shown, strict=True):
             lines = text.split("\n")
@@ -57,7 +57,7 @@ def test_it_always_fits_and_each_gap_names_the_lines_that_it_stands_for():
 def test_one_example_of_each_kind_stays(sift):
     lines = [f"request {n} served in {n % 97}ms\n" for n in range(2000)]
     lines[900], lines[1200] = "leader changed to node 4\n", "compaction of level 2 began\n"
-    [shown] = budget.cut(["".join(lines)], [set()], 200, WORST_ID)
+    [shown] = budget.cut(["".join(lines)], ["".join(lines)], 200, WORST_ID)
     assert lines[900] in shown
     assert lines[1200] in shown
 

@@ -23,14 +23,11 @@ class _Part:
 
 
 def fits(texts: list[str], limit: int) -> bool:
-    """Quick even for one huge word, since no token is longer than 128 bytes."""
-    if sum(map(len, texts)) > 128 * limit:
-        return False
     return sum(tokens.count(text, limit) for text in texts) <= limit
 
 
-def cut(texts: list[str], noise: list[set[int]], limit: int, recall: str) -> list[str]:
-    """`noise` holds, for each stream, the numbers of lines that are known to be worth nothing."""
+def cut(texts: list[str], presented: list[str], limit: int, recall: str) -> list[str]:
+    """Gaps are in `texts`. What their presentations dropped is the first to go."""
     streams = [
         [
             _Part(number, part)
@@ -40,6 +37,7 @@ def cut(texts: list[str], noise: list[set[int]], limit: int, recall: str) -> lis
         for text in texts
     ]
     parts = [part for stream in streams for part in stream]
+    noise = list(map(_noise, texts, presented))
     useless = (
         p.line in lines for stream, lines in zip(streams, noise, strict=True) for p in stream
     )
@@ -69,6 +67,19 @@ def cut(texts: list[str], noise: list[set[int]], limit: int, recall: str) -> lis
             excess -= tokens.count(chosen.pop().text)
             excess *= bool(chosen)
     return shown
+
+
+def _noise(text: str, presented: str) -> set[int]:
+    """The numbers of the lines that were dropped, if the presenter mainly drops whole lines."""
+    lines, kept = ([line.strip("=_-⎯ ") for line in each.split("\n")] for each in (text, presented))
+    if text == presented or sum(map(set(lines).__contains__, kept)) < 0.7 * len(kept):
+        return set()
+    known = set(kept)
+    return {
+        number
+        for number, line in enumerate(lines, 1)
+        if line not in known and not line.startswith(("FAILED ", "ERROR "))
+    }
 
 
 def _render(streams: list[list[_Part]], recall: str) -> list[str]:

@@ -68,7 +68,7 @@ class Reader:
 
 
 def _line(tokens: Iterator[str]) -> Tokens:
-    line = []
+    line: Tokens = []
     for token in tokens:
         if token == "\n":
             return line

@@ -1,5 +1,8 @@
 """Objects as one shape and a row each. In a shape, `_` stands for the row's next value."""
 
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
 from sift.codecs import frame, json_text
 
 RULES = "a row's values fill its shape's _ in turn; an empty value omits that key"
@@ -26,19 +29,17 @@ def rows_of(columns: list[list[str]]) -> list[str]:
 
 
 def _merged_keys(records: list[dict[str, str]]) -> list[str] | None:
-    """One order of all keys that every record follows, if there is one, and at most 256 keys."""
-    keys: list[str] = []
-    for order in dict.fromkeys(map(tuple, records)):
-        at = 0
-        for key in order:
-            if key not in keys:
-                keys.insert(at, key)
-            elif keys.index(key) < at:
-                return None
-            at = keys.index(key) + 1
-            if len(keys) > 256:
-                return None
-    return keys
+    """One order of all keys that every record follows, if there is one."""
+    orders = list(dict.fromkeys(map(tuple, records)))
+    if len(orders) == 1:
+        return list(orders[0])
+    sorter = TopologicalSorter({key: () for order in orders for key in order})
+    for before, after in dict.fromkeys(pair for order in orders for pair in pairwise(order)):
+        sorter.add(after, before)
+    try:
+        return list(sorter.static_order())
+    except CycleError:
+        return None
 
 
 def _column(cells: list[str]) -> tuple[str, list[list[str]]]:

@@ -9,12 +9,12 @@ _EDGE = r"""\s"'`()\[\]{}<>,;|="""
 _VALUE = re.compile(
     # A date apart from its time, so that it can be stated once; then that time.
     r"(\d{4}-\d\d-\d\d(?=T\d)|\d\d/\w{3}/\d{4}(?=:\d)|(?<=\dT|\d:)\d\d:\d\d:[\d:.,]*\d"
-    rf"|(?<![^{_EDGE}])(?:[\w.:-]*+/[^\s\"'`()\[\]<>,;]*+|-(?=\")"
+    rf"|(?:(?<![^{_EDGE}])(?!:)|(?<=[\"']:))(?:[\w.:-]*+/[^\s\"'`()\[\]<>,;]*+|-(?=\")"
     rf"|[^{_EDGE}0-9]*+[0-9](?:[^{_EDGE}]++|,(?=[0-9]))*+))"
 )
 _TIME = re.compile(r"\d\d:\d\d:\d\d")
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* +\Z"
-# Reports are read as sentences, so one without a timestamp is never taken apart.
+# A report is read as a sentence. It needs a timestamp, and twice the rows, to be taken apart.
 _REPORT = r"(?i)error|fail|warn|assert|expect|actual|\bgot\b|\bwant|panic|exception|File \"|^\s+at "
 _RARE, _RARE_WITHOUT_TIME = 5, 20
 _ROUNDS = 6  # Times that the misfits of one template may seed another.
@@ -47,10 +47,19 @@ def find(text: str) -> list[Pattern]:
             continue
         rows = {at: values[starts[at] : starts[at + 1]] for at in lines}
         if _TIME.search(" ".join(rows[lines[0]])):
-            found += _patterns(shape.split("\0"), rows, _RARE)
-        elif len(lines) >= _RARE_WITHOUT_TIME and not re.search(_REPORT, shape):
+            found += _patterns(shape.split("\0"), rows, _RARE * (2 if _is_report(shape) else 1))
+        elif len(lines) >= _RARE_WITHOUT_TIME and _is_prose(shape) and not _is_report(shape):
             found += _patterns(shape.split("\0"), rows, _RARE_WITHOUT_TIME)
     return sorted((each for each in found if each.saving > 0), key=lambda each: -each.saving)
+
+
+def _is_report(shape: str) -> bool:
+    return bool(re.search(_REPORT, shape))
+
+
+def _is_prose(shape: str) -> bool:
+    """Rows of bare values, as in a table or a diff, would only lose their layout."""
+    return sum(map(str.isalpha, shape)) >= 6 and not shape.startswith("[sift")
 
 
 def _patterns(texts: list[str], rows: dict[int, list[str]], fewest: int) -> Iterator[Pattern]:

@@ -8,11 +8,16 @@ from sift.codecs import frame, patterns
 from sift.codecs.source import Source
 from sift.errors import RestoreError
 
-HEADER = 'sift:templates-v1 a row "A x y" is template A with each {} filled in turn; other lines are literal'
+HEADER = (
+    'sift:templates-v1 a row "A x y" is template A with each {} filled in turn; '
+    "other lines are literal"
+)
 _LABELS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def encode(source: Source) -> Iterator[tuple[str, str]]:
+    if source.whole_words and source.text.startswith('{"') and source.is_bracketed:
+        return  # JSON Lines read better as a table.
     if not (found := patterns.find(source.text)):
         return
     lines = source.text.split("\n")

@@ -1,11 +1,16 @@
 """Presenters drop known noise from a known tool's output, and say so.
 
-Each is a module with `present(output)`, named by a row of `table.py` and imported only when its
-command ran. It returns one text for each stream, or None to decline. It removes only lines that it
-recognises, and never starts a process, prints or counts tokens.
+Each is a module in `tools/` with `present(output)`, named by a row of `table.py` and imported only
+when needed. It returns one text for each stream, or raises `Declined`. It removes only lines that
+it recognises, and never starts a process, prints or counts tokens. `grammars/` holds what several
+tools share.
 """
 
 import sys
+
+
+class Declined(Exception):
+    """The rows disagree with the totals, there are no totals, or an exact format was asked for."""
 
 
 class Output:
@@ -24,11 +29,27 @@ class Output:
         self.exit_code = exit_code
         self.complete = complete  # False when the text was cut, so that totals prove nothing.
 
+    def has_flag(self, *flags: str) -> bool:
+        """`--name` also matches `--name=value`."""
+        return any(word.partition("=")[0] in flags for word in self.argv[1:])
+
+    def has_letter(self, letters: str) -> bool:
+        """Whether any of these short flags is given, alone or in a cluster such as `-la`."""
+        clusters = (word[1:] for word in self.argv[1:] if word[:1] == "-" and word[1:2] != "-")
+        return any(letter in cluster for cluster in clusters for letter in letters)
+
+    def decline_for(self, *flags: str) -> None:
+        if self.has_flag(*flags):
+            raise Declined
+
 
 def present(name: str, output: Output) -> list[str] | None:
-    module = f"sift.presenters.{name.replace('-', '_')}"
+    module = f"sift.presenters.tools.{name.replace('-', '_')}"
     __import__(module)  # importlib costs start-up time.
-    shown: list[str] | None = sys.modules[module].present(output)
+    try:
+        shown: list[str] = sys.modules[module].present(output)
+    except Declined:
+        return None
     return shown
 
 

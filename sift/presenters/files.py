@@ -2,7 +2,7 @@
 
 _WHOLE_FILES = {"bat", "batcat", "cat", "head", "less", "more", "nl", "tac", "tail", "zcat"}
 _PRINTERS = _WHOLE_FILES | {"ack", "ag", "awk", "colordiff", "cut", "diff", "egrep", "expand"}
-_PRINTERS |= {"fgrep", "findstr", "fold", "gawk", "grep", "mawk", "pr", "rg", "sdiff", "sed"}
+_PRINTERS |= {"fgrep", "findstr", "fold", "gawk", "grep", "mawk", "rg", "sdiff", "sed"}
 _PRINTERS |= {"Get-Content", "Select-String", "ast-grep", "ugrep"}
 _GIT_PRINTERS = {"annotate", "blame", "cat-file", "diff", "grep", "show"}
 

@@ -7,7 +7,7 @@ _MAX_SHELLS = 4  # `sh -c` inside `sh -c`; anything deeper counts as not underst
 
 
 class Route:
-    __slots__ = ("argv", "cut", "files", "finite", "presenter", "programs")
+    __slots__ = ("argv", "cut", "files", "filtered", "finite", "presenter", "programs")
 
     def __init__(self, programs: list[str] | None = None, files: list[str] | None = None) -> None:
         self.programs = programs or []  # Every program known to take part, launchers included.
@@ -16,6 +16,12 @@ class Route:
         self.presenter: str | None = None
         self.finite = False
         self.cut = False  # By `head` or `tail`.
+        self.filtered = False  # By another program, or in a way that is not understood.
+
+    @property
+    def asks_colour(self) -> bool:
+        words = ("--color", "--color=always", "--colour=always", "color.ui=always")
+        return any(word in words for word in self.argv)
 
     @property
     def program(self) -> str:
@@ -40,8 +46,9 @@ def of_argv(argv: list[str], depth: int = 0) -> Route:
     route.argv = tool
     rest = launchers.after_options(tool[1:], table.VALUE_OPTIONS.get(tool[0], set()))
     names = (" ".join([tool[0], *rest[:1]]), " ".join(tool[:2]), tool[0])
-    name = next((name for name in names if name in table.COMMANDS), None)
-    route.presenter = table.COMMANDS[name] if name else None
+    name = next((name for name in names if name in table.FINITE), None)
+    other = next((table.OTHERS[name] for name in names if name in table.OTHERS), None)
+    route.presenter = table.FINITE[name] if name else other
     route.finite = (name is not None or _has_finite_targets(tool)) and not _is_endless(tool)
     # A test called `diff` prints no file.
     route.files = files.printed(name.split() if name else tool)
@@ -54,7 +61,9 @@ def of_line(line: str, depth: int = 0) -> Route:
     pipelines = shell.parse(line) if depth < _MAX_SHELLS else None
     if pipelines is None:
         words = shell.words(line)
-        return Route(files=[] if "sift" in words or files.names_printer(words) else None)
+        route = Route(files=[] if "sift" in words or files.names_printer(words) else None)
+        route.filtered = True
+        return route
     routes = [_of_pipeline(stages, depth) for stages in pipelines]
     loud = [route for route in routes if route.programs and route.programs[-1] not in _SILENT]
     if len(loud) == 1:
@@ -63,6 +72,8 @@ def of_line(line: str, depth: int = 0) -> Route:
     route.finite = any(each.finite for each in loud) and all(
         each.finite or each.programs == ["echo"] for each in loud
     )
+    route.filtered = any(each.filtered for each in loud)
+    route.cut = any(each.cut for each in loud)
     if printed := [each.files for each in loud if each.files is not None]:
         route.files = [path for paths in printed for path in paths] if all(printed) else []
     return route
@@ -75,10 +86,10 @@ def _of_pipeline(stages: list[list[str]], depth: int) -> Route:
         route.programs += later.programs
         if not (later.argv and files.filters_input(later.argv)):
             route.files = []
-        if later.argv[:1] in (["head"], ["tail"]):
+        if later.argv[:1] in (["head"], ["tail"]) and files.filters_input(later.argv):
             route.cut = True
         else:
-            route.presenter = None
+            route.presenter, route.filtered = None, True
     return route
 
 

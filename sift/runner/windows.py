@@ -74,10 +74,12 @@ class _Job:
 
     _KILL_ON_CLOSE, _BREAKAWAY_OK, _EXTENDED_LIMITS = 0x2000, 0x800, 9
 
-    def __init__(self) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        # We stay outside it: from inside, the command would also join the job of the launcher that
+        # started us, which ends its members when we exit.
         self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
         self._limit(self._KILL_ON_CLOSE | self._BREAKAWAY_OK)
-        _kernel.AssignProcessToJobObject(self._job, wintypes.HANDLE(_winapi.GetCurrentProcess()))
+        _kernel.AssignProcessToJobObject(self._job, wintypes.HANDLE(vars(process)["_handle"]))
 
     def release(self) -> None:
         self._limit(self._BREAKAWAY_OK)
@@ -108,7 +110,6 @@ class Child:
         if path.lower().endswith((".bat", ".cmd")):
             line = batch.command_line(path, argv[1:])
             path = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "cmd.exe")
-        self._job = _Job()
         try:
             self.process = subprocess.Popen(
                 line,
@@ -118,8 +119,8 @@ class Child:
                 close_fds=False,
             )
         except OSError as error:
-            self._job.release()
             raise LaunchError(argv[0], error.strerror) from None
+        self._job = _Job(self.process)
         for writer in writers:
             os.close(writer)
 

@@ -7,6 +7,7 @@ from sift.tokens import split
 from sift.tokens.table import UNRANKED, Table
 
 _CHUNK = 16_384  # Characters split at once: bounds memory, and lets a hopeless count stop early.
+_LONGEST_TOKEN = 128
 _CACHED_CHARACTERS = 4_000_000
 _TIKTOKEN_PAYS = 150_000  # Bytes that we could merge in the time that tiktoken takes to load.
 
@@ -73,6 +74,8 @@ def count(text: str, ceiling: float = float("inf")) -> int:
     total = start = 0
     while start < len(text) and total <= ceiling:
         end = split.next_seam(text, start + _CHUNK)
+        if total + (end - start) // _LONGEST_TOKEN > ceiling:
+            return total + (end - start) // _LONGEST_TOKEN
         total += sum(map(costs.__getitem__, split.pieces(text[start:end], costs.table.classes)))
         start = end
     return total

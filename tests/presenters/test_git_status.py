@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sift.presenters import Output, git_status
+from sift.presenters import Output, present
 from tests.support import needs, true_count
 
 pytestmark = needs("git")
@@ -33,7 +33,7 @@ def test_each_path_stays_under_its_stage_and_kind(sift, changes):
         "renamed: old.txt -> new.txt\n"
         'new file: "\\303\\251 x.txt"\n'
         "Changes not staged for commit:\n"
-        "modified:\n a.txt\n b.txt\n"
+        "modified:\n ./: a.txt b.txt\n"
         "deleted: gone.txt\n"
         "Untracked files:\n notes:\n"
     )
@@ -80,6 +80,6 @@ def test_a_foreign_line_stays_where_it_was(git, changes):
     lines = git("status").decode().splitlines(keepends=True)
     for at in range(len(lines) + 1):
         text = "".join([*lines[:at], "warning: odd\n", *lines[at:]])
-        [shown] = git_status.present(Output(["git", "status"], [text]))
+        [shown] = present("git-status", Output(["git", "status"], [text]))
         before, _ = shown.split("warning: odd\n")
         assert ("gone.txt" in before) == ("gone.txt" in "".join(lines[:at]))

@@ -2,71 +2,66 @@
 
 import re
 from collections import Counter
-from itertools import groupby
 
 from sift.codecs.segments import split_after
-from sift.presenters import Output, omitted
+from sift.presenters import Declined, Output, omitted
+from sift.presenters.tools import cargo
 
-_EXACT_FLAGS = ("--format", "--message-format", "--list")
 _START = re.compile(r"running (\d{1,9}) tests?\n")
 _ROW = re.compile(r"test (.+?) \.\.\. (ok|FAILED|ignored)(?:(?<=ignored), .*)?\n")
 _RESULT = re.compile(
     r"test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ig"
 )
-_PROGRESS = re.compile(
-    r"(?:   Compiling|  Downloaded|       Fresh) [\w-]+ v\d\S*(?: \(.+\))?\n"
-    r"| Downloading crates \.\.\.\n"
-    r"|    Finished .+ target\(s\) in [\dms. ]+\n"
+_FIRST_TEST = re.compile(r"^(?:     Running |   Doc-tests |\n?running \d+ tests?\n)", re.MULTILINE)
+_HINTS = (
+    "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n",
+    "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n",
 )
-_TARGET = ("     Running ", "   Doc-tests ")
-_HINT = "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n"
 
 
-class _Unconfirmed(Exception):
-    """The rows disagree with the totals, or there are no totals."""
+def present(output: Output) -> list[str]:
+    output.decline_for("--format", "--message-format", "--list")
+    text = "".join(output.streams)
+    if not output.complete or not (_START.search(text) or "error: could not compile" in text):
+        raise Declined
+    return [_stream(text) for text in output.streams]
 
 
-def present(output: Output) -> list[str] | None:
-    if not output.complete or any(word.startswith(_EXACT_FLAGS) for word in output.argv):
-        return None
-    streams = [split_after(text, "\n") for text in output.streams]
-    if not any(map(_START.fullmatch, streams[0])):
-        return None
-    try:
-        return ["".join(_suites(_without_progress(lines))) for lines in streams]
-    except _Unconfirmed:
-        return None
-
-
-def _without_progress(lines: list[str]) -> list[str]:
+def _stream(text: str) -> str:
     # Once a test binary runs, a line like cargo's own may be something that a test printed.
-    end = next(
-        (at for at, line in enumerate(lines) if line.startswith(_TARGET) or _START.fullmatch(line)),
-        0,
-    )
-    shown: list[str] = []
-    for is_progress, same in groupby(lines[:end], key=lambda line: bool(_PROGRESS.fullmatch(line))):
-        run = list(same)
-        shown += [omitted(len(run), "build line")] if is_progress else run
-    return shown + lines[end:]
+    first = _FIRST_TEST.search(text)
+    end = first.start() if first else len(text)
+    return cargo.shorten(text[:end]) + "".join(_suites(split_after(text[end:], "\n")))
 
 
 def _suites(lines: list[str]) -> list[str]:
     shown: list[str] = []
-    start = None
+    start = first = None
     for at, line in enumerate(lines):
         if _START.fullmatch(line):
             if start is not None:
-                raise _Unconfirmed
-            start = at
+                raise Declined
+            start, first = at, len(shown) if first is None else first
         elif start is None:
             shown += [line] if line != "\n" else []
         elif _RESULT.match(line):
             shown += _suite(lines[start], lines[start + 1 : at], line)
             start = None
     if start is not None:
-        raise _Unconfirmed
-    return shown
+        raise Declined
+    if first is not None and (
+        passed := sum(int(m[1]) for m in map(_RESULT.match, shown[first:]) if m)
+    ):
+        shown.insert(first, omitted(passed, "passing test"))
+    return _without_zeros(shown)
+
+
+def _without_zeros(lines: list[str]) -> list[str]:
+    """The final result stays whole; the earlier ones lose their counts of nothing."""
+    results = [at for at, line in enumerate(lines) if _RESULT.match(line)]
+    for at in results[:-1]:
+        lines[at] = re.sub(r"; 0 (?:ignored|measured|filtered out)", "", lines[at])
+    return lines
 
 
 def _suite(opening: str, body: list[str], result: str) -> list[str]:
@@ -78,11 +73,10 @@ def _suite(opening: str, body: list[str], result: str) -> list[str]:
         or len(rows) != int(opening.split()[1])
         or len(rows) != len({row[1] for row in rows.values()})
     ):
-        raise _Unconfirmed
+        raise Declined
     failed = [row[1].removesuffix(" - should panic") for row in rows.values() if row[2] == "FAILED"]
     body = [line for at, line in enumerate(body) if at not in rows or rows[at][2] != "ok"]
-    notice = [omitted(seen["ok"], "passing test")] if seen["ok"] else []
-    return [*notice, *_without_decoration(body, failed), result]
+    return [*_without_decoration(body, failed), result]
 
 
 def _without_decoration(body: list[str], failed: list[str]) -> list[str]:
@@ -94,6 +88,6 @@ def _without_decoration(body: list[str], failed: list[str]) -> list[str]:
     return [
         line
         for line, following in zip(body, [*body[1:], ""], strict=False)
-        if line != _HINT
+        if line not in _HINTS
         and not (line == "\n" and following.startswith(("failures:\n", "---- ", "thread '")))
     ]

@@ -1,7 +1,8 @@
 """git status: each kind of change is stated once, over its paths, and the stock hints go."""
 
 from sift.codecs.segments import split_after
-from sift.presenters import Output
+from sift.presenters import Declined, Output
+from sift.presenters.grammars import listing
 
 _EXACT_FLAGS = ("--porcelain", "--short", "--null", "--verbose", "--column")
 _CHANGES = ("Changes to be committed:\n", "Changes not staged for commit:\n")
@@ -27,13 +28,15 @@ _CLOSINGS = (
 )
 
 
-def present(output: Output) -> list[str] | None:
+def present(output: Output) -> list[str]:
     if any(map(_asks_exact_format, output.argv[1:])):
-        return None
+        raise Declined
     first, *others = output.streams
     if not any(mark in first for mark in ("On branch ", "HEAD detached ", *_CHANGES, *_LISTS)):
-        return None
-    return None if "\ndiff --git " in first else [_shorten(first), *others]
+        raise Declined
+    if "\ndiff --git " in first:
+        raise Declined
+    return [_shorten(first), *others]
 
 
 def _asks_exact_format(word: str) -> bool:
@@ -69,6 +72,10 @@ def _shorten(text: str) -> str:
 
 def _grouped(paths: dict[str, list[str]]) -> list[str]:
     return [
-        f"{kind}: {rows[0]}" if len(rows) == 1 else f"{kind}:\n {' '.join(rows)}"
+        f"{kind}: {rows[0]}" if len(rows) == 1 else f"{kind}:\n{_listed(rows)}"
         for kind, rows in paths.items()
     ]
+
+
+def _listed(rows: list[str]) -> str:
+    return "".join(f" {line}" for line in listing.by_directory([(row[:-1], "") for row in rows]))

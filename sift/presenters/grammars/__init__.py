@@ -1,0 +1,1 @@
+"""What the output of several tools has in common. Text in, shorter text out."""

@@ -1,0 +1,47 @@
+"""Test reports: passing rows become a count, provided the tool's own totals confirm it."""
+
+import re
+
+from sift.presenters import Declined, Output, omitted
+
+
+def total(output: Output, pattern: str) -> int:
+    """The sum of what `pattern`'s group captures in the totals lines. An empty capture is zero."""
+    found = [n for text in output.streams for n in re.findall(pattern, text, re.MULTILINE)]
+    if not found or not output.complete:
+        raise Declined
+    return sum(int(number or 0) for number in found)
+
+
+def count(streams: list[str], pattern: str) -> int:
+    return sum(len(re.findall(pattern, text, re.MULTILINE)) for text in streams)
+
+
+def omit(streams: list[str], row: str, what: str, number: int | None = None) -> list[str]:
+    """Remove each match of `row`, and leave one notice in each stream where the first one was.
+
+    The notice counts the matches, unless `number` says how many things they stand for.
+    """
+    shown = []
+    for text in streams:
+        first, *rest = re.split(row, text, flags=re.MULTILINE)
+        notice = omitted(len(rest) if number is None else number, what) if rest else ""
+        shown.append(first + notice + "".join(rest))
+    return shown
+
+
+def omit_passes(streams: list[str], row: str, passed: int, what: str = "passing test") -> list[str]:
+    """Rows may be absent, as in a quiet run. If there are any, they must agree with `passed`."""
+    if count(streams, row) not in (0, passed):
+        raise Declined
+    return omit(streams, row, what)
+
+
+def drop(streams: list[str], *decoration: str) -> list[str]:
+    """Remove what needs no notice: banners, rules, hints and the tool's own blank lines."""
+    pattern = re.compile("|".join(decoration), re.MULTILINE)
+    return [pattern.sub("", text) for text in streams]
+
+
+def replace(streams: list[str], pattern: str, replacement: str) -> list[str]:
+    return [re.sub(pattern, replacement, text, flags=re.MULTILINE) for text in streams]

@@ -1,0 +1,81 @@
+"""Any command: stack traces of Python, Node, Java, Go, Rust and Ruby."""
+
+import re
+
+from sift.presenters import Output
+from sift.presenters.grammars import excerpts, frames
+
+PYTHON_LIBRARY = r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib/python\d|\\Lib\\|<frozen "
+_JAVA_LIBRARY = (
+    r"\tat (?:[\w.@-]*/)*(?:javax?|jakarta|jdk|sun|com\.sun|junit|kotlinx?|scala|reactor|io\.netty"
+    r"|com\.fasterxml|(?:worker\.)?org\.(?:junit|opentest4j|gradle|testng|mockito|assertj|hamcrest"
+    r"|springframework|hibernate|eclipse\.jetty|codehaus|apache\.(?:maven|catalina|tomcat|coyote)))\."
+)
+
+# Text that shows a language may be present; one frame; what marks a library's; the innermost one.
+_LANGUAGES = (
+    ('  File "', r'( *(?:\| )? +)File ".+", line \d+, in .+\n(?:\1  .*\n)*', PYTHON_LIBRARY, -1),
+    (
+        "  at ",
+        r" +at (?!/rustc/|\./)(?:.+:\d+:\d+\)?|.+ \((?:<anonymous>|native|index \d+)\))\n",
+        r"node_modules[/\\]|[ (]node:|\((?:<anonymous>|native|index \d+|internal/.*)\)",
+        0,
+    ),
+    ("(node:", r" +(?!at )(?:async |new )?[\w.<>]+ \(.+:\d+:\d+\)\n", r"node_modules/|\(node:", 0),
+    (" ❯ ", r" ❯ .+:\d+:\d+\n", r"node_modules[/\\]| node:", 0),
+    ("\tat ", r"\t+at [\w$./@<>-]+\(.*\)(?: ~?\[.*\])?\n", _JAVA_LIBRARY, 0),
+    (
+        "\ngoroutine ",
+        r"(?:\S.*\)|created by .+)\n\t.+\.(?:go|s):\d+(?: .+)?\n",
+        r"\t\S*/(?:go[\w.-]*|libexec|x64)/src/(?![\w-]+\.[\w.]+/)|/pkg/mod/|\t_testmain\.go",
+        0,
+    ),
+    (
+        "stack backtrace:",
+        r" +\d+: +\S.*\n(?: {8,}at .+\n)?",
+        r"at /rustc/|at /usr/src/rustc|/\.cargo/registry/|/rustlib/"
+        r"|\d: +(?:0x\w+ - )?(?:<?(?:std|core|alloc|test)::|__|rust_|_start|<unknown>).*\n\Z",
+        0,
+    ),
+    (":in ", r"[ \t]+(?:from |# )?\S+:\d+:in [`'].+\n", r"/gems/|/lib/ruby/|<internal:", 0),
+)
+
+
+def present(output: Output) -> list[str]:
+    return list(map(_shorten, output.streams))
+
+
+def _shorten(text: str) -> str:
+    for mark, frame, library, innermost in _LANGUAGES:
+        if mark in text:
+            text = _each_trace(text, frame, library, innermost)
+    return text
+
+
+def _each_trace(text: str, frame: str, library: str, innermost: int) -> str:
+    is_python = library is PYTHON_LIBRARY
+    one, is_library = re.compile(f"(?m)^{frame}"), re.compile(library).search
+
+    def shorten(trace: re.Match[str]) -> str:
+        found = [match[0] for match in one.finditer(trace[0])]
+        if is_python:
+            return frames.shorten(list(map(_without_carets, found)), _is_python_library, innermost)
+        return frames.shorten(found, is_library, innermost)
+
+    return re.sub(f"(?m)^(?:{frame})++", shorten, text)
+
+
+def _without_carets(frame: str) -> str:
+    if "^" not in frame:
+        return frame
+    lines = frame.split("\n")
+    return "\n".join(line for line in lines if not excerpts.is_carets(line.replace("|", " ", 1)))
+
+
+def _is_python_library(frame: str) -> bool:
+    """More lines than a frame has may be something else that was printed, so they keep it."""
+    head, *code, _ = frame.split("\n")
+    most = 0 if '"<frozen ' in head else 4 if " lines>..." in frame else 1
+    spans_lines = len(code) in (2, 3) and code[-1].rstrip().endswith(")") and "(" in code[0]
+    is_whole = len(code) <= most or (spans_lines and code[0].count("(") > code[0].count(")"))
+    return is_whole and bool(re.search(PYTHON_LIBRARY, head))
