@@ -1,0 +1,27 @@
+import re
+
+import pytest
+
+from sift import Encoding, restore
+from sift.state.config import Config
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FORMATS = (ROOT / "docs/formats.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("encoding", [each for each in Encoding if each.endswith("v1")][1:])
+def test_each_documented_frame_restores(encoding):
+    framed = re.search(rf"(?s)### [^\n]*\b{encoding}\n.*?```\n(.*?)```", FORMATS)[1]
+    assert restore(encoding, framed) not in ("", framed)
+
+
+def test_each_setting_is_documented():
+    page = (ROOT / "docs/state.md").read_text("utf-8")
+    assert [key for key in vars(Config()) if f"{key.removeprefix('originals_max')}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
