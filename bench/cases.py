@@ -32,7 +32,8 @@ class Case:
         program.parent.mkdir(parents=True, exist_ok=True)
         cat = shutil.which("cat")
         out, err = (shlex.quote(str(self.folder / stream)) for stream in ("stdout", "stderr"))
-        program.write_text(f"#!/bin/sh\n{cat} {out}\n{cat} {err} >&2\nexit {self.exit}\n")
+        log = f'echo "$*" >> {shlex.quote(str(scratch / "calls"))}'
+        program.write_text(f"#!/bin/sh\n{log}\n{cat} {out}\n{cat} {err} >&2\nexit {self.exit}\n")
         program.chmod(0o755)
         return environment(scratch)
 

@@ -18,7 +18,8 @@ def test_each_documented_frame_restores(encoding):
 
 def test_each_setting_is_documented():
     page = (ROOT / "docs/state.md").read_text("utf-8")
-    assert [key for key in vars(Config()) if f"{key.removeprefix('originals_max')}`" not in page] == []
+    keys = [key.removeprefix("originals_max") for key in vars(Config())]
+    assert [key for key in keys if f"{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,7 +23,8 @@ HEADERS = {
     "at zero-based array index N\n",
     "text-lines-v1": "sift:lines-v1 [N,prefix] then N lines; prepend prefix\n",
     "text-symbols-v1": "sift:symbols-v1 substitute each character using this JSON dictionary:\n",
-    "text-repeats-v1": "sift:repeats-v1 [K lines ×N] means the K lines above occur N times in all\n",
+    "text-repeats-v1": "sift:repeats-v1 [K lines ×N] means the K lines above "
+    "occur N times in all\n",
     "text-templates-v1": 'sift:templates-v1 a row "A x y" is template A with each {} filled in '
     "turn; other lines are literal\n",
     "json-tables-v1": f"JSON tables v1: {SHAPES}\n",

@@ -4,8 +4,8 @@ import re
 
 from sift.codecs.segments import split_after
 
-_BLOCK = re.compile(r"(?:^(?: *>? *\d+ ?[|+~-]| *\|| *\+\+\+ \|).*\n)+", re.MULTILINE)
-_CODE = re.compile(r" *(>?) *(\d+ ?\|(.*))\n")
+_BLOCK = re.compile(r"(?:^(?: *+>? *+\d+ ?[|+~-]| *\|| *\+\+\+ \|).*\n)+", re.MULTILINE)
+_CODE = re.compile(r" *+(>?) *+(\d+ ?\|(.*))\n")
 _POINTER = re.compile(r" *\|[ |_/^~+-]*\n")  # An empty gutter, or carets with no label.
 _TRIVIAL = 12  # Characters of code below which a line is no dearer than its absence is odd.
 
@@ -17,7 +17,7 @@ def without_pointers(streams: list[str]) -> list[str]:
     def tidy(block: re.Match[str]) -> str:
         lines = split_after(block[0], "\n")
         # With no numbered line, a bar may be something that a program printed.
-        if not any(re.match(r" *>? *\d", line) for line in lines):
+        if not any(re.match(r" *+>? *+\d", line) for line in lines):
             return block[0]
         shown = []
         for line, below in zip(lines, [*lines[1:], ""], strict=True):

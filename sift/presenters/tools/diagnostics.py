@@ -49,7 +49,7 @@ def parse(text: str) -> Iterator[Diagnostic | str]:
         elif last and line.endswith("\n") and (line[0] in " \t" or _is_quoted(ahead)):
             last.details.append(line)
         elif last and _is_wrapped(last, line, ahead):
-            last.message += f" {line[:-1]}"
+            last.message += f"\n{line[:-1]}"
         else:
             last = None
             yield line

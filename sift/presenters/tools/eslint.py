@@ -8,13 +8,13 @@ from sift.presenters import Declined, Output
 from sift.presenters.grammars import report
 from sift.presenters.grammars.diagnostics import Diagnostic, render
 
-_ROW = re.compile(r" +(\d+:\d+) +(error|warning) +(.+)\n")
+_ROW = re.compile(r" ++(\d+:\d+) +(error|warning) +(.+)\n")
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--format", "-f")
-    if output.complete and report.total(output, r"^✖ (\d+) problems? \(") != sum(
-        len(_ROW.findall(text)) for text in output.streams
+    if output.complete and report.total(output, r"^✖ (\d+) problems? \(") != report.count(
+        output.streams, f"^{_ROW.pattern}"
     ):
         raise Declined
     return [render(_parse(split_after(text, "\n"))) for text in output.streams]

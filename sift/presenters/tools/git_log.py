@@ -46,6 +46,6 @@ def present(output: Output) -> list[str]:
 
 def _commit(match: re.Match[str]) -> str:
     name, refs, merge, author, date, message = match.groups("")
-    subject, *body = [line[4:] for line in message.split("\n") if line.strip()] or [""]
+    subject, *body = [line for line in split_after(message, "\n") if line.strip()] or ["    \n"]
     merged = f" ({merge})" if merge else ""
-    return f"{name}{refs}{merged} {author}, {date}: {subject}\n" + "".join(f"  {b}\n" for b in body)
+    return f"{name}{refs}{merged} {author}, {date}: {subject[4:]}{''.join(body)}"

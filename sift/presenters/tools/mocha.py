@@ -13,7 +13,7 @@ def present(output: Output) -> list[str]:
     passed = report.total(output, r"^  (\d+) passing \(\w+\)\n")
     streams = report.omit_passes(output.streams, r"^ +[✔✓√] .*\n", passed)
     streams = [_NUMBERS.sub(_on_one_line, text) for text in streams]
-    return report.drop(streams, r"^(?: *\n)+(?=  +\S|\Z)")
+    return report.drop(streams, r"^(?: *\n){1,4}(?=  +\S|\Z)")
 
 
 def _on_one_line(run: re.Match[str]) -> str:

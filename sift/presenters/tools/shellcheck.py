@@ -12,7 +12,7 @@ def present(output: Output) -> list[str]:
     output.decline_for("--format", "-f")
     streams = report.drop(
         output.streams,
-        r"^\n+(?=In .+ line \d+:\n|Did you mean: ?\n|For more information:\n)",
+        r"^\n{1,3}(?=In .+ line \d+:\n|Did you mean: ?\n|For more information:\n)",
         r"^For more information:\n(?=  https://www\.shellcheck)",
         r"^  https://www\.shellcheck\.net/wiki/SC\d+ -- .*\n",
     )

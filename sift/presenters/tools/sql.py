@@ -8,7 +8,8 @@ from sift.presenters.grammars import aligned
 from sift.presenters.tools import columns
 
 _TABLE = re.compile(
-    r"^(?:[+┌][-+─┬]+[+┐]\n)?(.*[|│].*\n)[-+|├][-+|─┼]{3,}┤?\n((?:.*[|│].*\n)*)(?:[+└][-+─┴]+[+┘]\n)?",
+    r"^(?:[+┌][-+─┬]+[+┐]\n)?(?=.*[|│])(.*\n)([-+|├][-+|─┼]{3,}┤?)\n((?:(?=.*[|│]).*\n)*)"
+    r"(?:[+└][-+─┴]+[+┘]\n)?",
     re.MULTILINE,
 )
 
@@ -28,6 +29,8 @@ def _table(table: re.Match[str]) -> str:
         found = [cell.strip(" \n") for cell in line.split(bar)]
         return found[1:-1] if boxed and line.startswith(bar) else found
 
-    heads, lines = cells(table[1]), split_after(table[2], "\n")
+    heads, lines = cells(table[1]), split_after(table[3], "\n")
+    if len(heads) != len(re.findall("[-─]+", table[2])):
+        return table[0]
     rows = [row if len(row := cells(line)) == len(heads) else line for line in lines]
-    return aligned.render(heads, rows) if heads else table[0]
+    return aligned.render(heads, rows)

@@ -14,7 +14,7 @@ _JAVA_LIBRARY = (
 
 # Text that shows a language may be present; one frame; what marks a library's; the innermost one.
 _LANGUAGES = (
-    ('  File "', r'( *(?:\| )? +)File ".+", line \d+, in .+\n(?:\1  .*\n)*', PYTHON_LIBRARY, -1),
+    ('  File "', r'( ++(?:\| ++)?)File ".+", line \d+, in .+\n(?:\1  .*\n)*', PYTHON_LIBRARY, -1),
     (
         "  at ",
         r" +at (?!/rustc/|\./)(?:.+:\d+:\d+\)?|.+ \((?:<anonymous>|native|index \d+)\))\n",
@@ -73,9 +73,14 @@ def _without_carets(frame: str) -> str:
 
 
 def _is_python_library(frame: str) -> bool:
-    """More lines than a frame has may be something else that was printed, so they keep it."""
+    """A line that cannot be the frame's own code may be something printed, and keeps the frame."""
     head, *code, _ = frame.split("\n")
-    most = 0 if '"<frozen ' in head else 4 if " lines>..." in frame else 1
-    spans_lines = len(code) in (2, 3) and code[-1].rstrip().endswith(")") and "(" in code[0]
-    is_whole = len(code) <= most or (spans_lines and code[0].count("(") > code[0].count(")"))
-    return is_whole and bool(re.search(PYTHON_LIBRARY, head))
+    if not re.search(PYTHON_LIBRARY, head) or ('"<frozen ' in head and code):
+        return False
+    # From Python 3.13 on, a statement may take several lines.
+    margin = code[0][: len(code[0]) - len(code[0].lstrip(" |"))] if code else ""
+    goes_on = tuple(margin + start for start in (" ", ")", "]", "}", "...<"))
+    is_open = len(code) < 2 or any(
+        code[0].count(a) > code[0].count(b) for a, b in ("()", "[]", "{}")
+    )
+    return is_open and all(line.startswith(goes_on) for line in code[1:])

@@ -35,5 +35,5 @@ def present(output: Output) -> list[str]:
         r"(?<=s) \(transform [^()]+\)$",
     )
     return report.drop(
-        streams, r"^\n+(?= FAIL | ❯ | Test Files |[-+] Expected|Expected: |\[sift |\Z)"
+        streams, r"^\n{1,3}(?= FAIL | ❯ | Test Files |[-+] Expected|Expected: |\[sift |\Z)"
     )

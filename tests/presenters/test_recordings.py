@@ -1,0 +1,106 @@
+"""Safety nets over every recording of a real tool. Their facts are model-labelled."""
+
+import json
+import random
+import re
+
+import pytest
+
+from sift import pipeline
+from sift.presenters import Output, dispatch, routing, table
+from sift.state.config import Config
+from tests.support import FIXTURES, ROOT, true_count
+
+CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/case.json"))}
+every_case = pytest.mark.parametrize("name", CASES)
+VERDICT = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|success(?:ful)?|fail(?:ed|ing)?)\b")
+PLACES = 120
+
+
+def load(name, merged=False):
+    case = json.loads((CASES[name] / "case.json").read_text("utf-8"))
+    streams = [(CASES[name] / stream).read_bytes().decode() for stream in ("stdout", "stderr")]
+    return case, ["".join(streams)] if merged else streams
+
+
+def presented(case, streams, argv=None):
+    route = routing.of_argv(argv or case["argv"])
+    return dispatch.apply(route, Output(route.argv, streams, case["exit"]), [])
+
+
+def shown(case, streams, **settings):
+    config, origin = Config(), pipeline.Origin(routing.of_argv(case["argv"]), "tool", None)
+    vars(config).update(settings)
+    origin.exit_code = case["exit"]
+    return pipeline.process([text.encode() for text in streams], origin, config)
+
+
+def some(places, seed):
+    return random.Random(seed).sample(places, min(len(places), PLACES))
+
+
+@every_case
+@pytest.mark.parametrize("merged", [False, True], ids=["apart", "merged"])
+def test_every_fact_stays_and_nothing_grows(name, merged):
+    case, streams = load(name, merged)
+    result = shown(case, streams)
+    assert result.unmeasured in (None, "small")
+    text = " ".join(re.sub(r"\x1b\[[\d;]*[mK]", "", b"\n".join(result.streams).decode()).split())
+    parts = [" ".join(part.split()) for fact in case["facts"] for part in fact]
+    assert [part for part in parts if part not in text] == []
+    assert sum(map(true_count, result.streams)) <= sum(map(true_count, streams))
+    if case["family"] == "source":
+        assert result.streams == [text.encode() for text in streams]
+
+
+@every_case
+@pytest.mark.parametrize("foreign", ["zq 7: a line | that nobody expects", "    zq  =  7 (odd)"])
+def test_a_foreign_line_survives_anywhere(name, foreign):
+    case, streams = load(name)
+    for at, text in enumerate(streams):
+        starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        for start in some(starts, name):
+            changed = list(streams)
+            changed[at] = f"{text[:start]}{foreign}\n{text[start:]}"
+            assert f"{foreign.strip()}\n" in presented(case, changed).streams[at], text[
+                max(start - 200, 0) : start
+            ]
+
+
+@every_case
+def test_text_cut_anywhere_gains_no_verdict(name):
+    case, [text] = load(name, merged=True)
+    whole = presented(case, [text]).streams[0]
+    ends = [match.end() for match in re.finditer("\n", text)]
+    for end in some(ends, name) + some(range(len(text)), name)[:40]:
+        result = presented(case, [text[:end]])
+        [short], [plain] = result.streams, result.plain
+        notices = re.findall(r"\[sift omitted \d+ passing .*\]\n", short)
+        rest = re.sub(r"\[sift omitted \d+ passing .*\]\n", "", short)
+        assert set(VERDICT.findall(rest)) <= set(VERDICT.findall(plain)), end
+        # Passes are only ever counted once the tool has given its own totals.
+        assert not notices or re.search(
+            r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs)", rest
+        ), end
+        assert not notices or "[sift omitted" in whole, end
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if load(name)[0]["family"] == "tests"])
+def test_a_test_runner_is_recognised_behind_a_script(name):
+    case, streams = load(name, merged=True)
+    direct, hidden = presented(case, streams), presented(case, streams, ["./check.sh"])
+    counts = [re.findall(r"omitted \d+ passing.*", each.streams[0]) for each in (direct, hidden)]
+    assert counts[0] == counts[1]
+
+
+def test_every_presenter_has_a_recording_a_page_and_a_switch():
+    names = {*table.FINITE.values(), *table.OTHERS.values(), *table.MARKS, "traces", "terminal"}
+    names.discard(None)
+    used = {}
+    for name in CASES:
+        case, streams = load(name)
+        used.setdefault(shown(case, streams).presenter, (case, streams))
+    page = (ROOT / "docs/presenters.md").read_text("utf-8")
+    assert [name for name in sorted(names) if f"### {name}\n" not in page] == []
+    for name in sorted(names):
+        assert shown(*used[name], exclude_presenters=[name]).presenter != name
