@@ -8,22 +8,25 @@ _HARD_TO_READ = (Encoding.TEXT_REFS_V1, Encoding.TEXT_SYMBOLS_V1)
 # These neither escape text nor cut its lines, so they suit what a presenter has laid out.
 _ON_PRESENTATIONS = {Encoding.TEXT_REPEATS_V1, Encoding.TEXT_TEMPLATES_V1}
 _ON_PRESENTATIONS |= {Encoding.JSON_MIN_V1, Encoding.JSON_TABLES_V1, Encoding.JSON_LINES_V1}
+# A known tool's messages and commit subjects are read as sentences, which these would take apart.
+_NOT_ON_REPORTS = {*_HARD_TO_READ, Encoding.TEXT_TEMPLATES_V1}
 # json-v1 is json-min-v1 under a header, so it never wins.
 _ON_ORIGINALS = set(Encoding) - {Encoding.JSON_V1}
 
 
-def options(text: str, presented: str, *, verbatim: bool) -> list[Candidate]:
+def options(text: str, presented: str, *, verbatim: bool, is_report: bool) -> list[Candidate]:
     """Everything but the text itself: its frames, its presentation, and that one's frames."""
     found = [] if presented == text else [Candidate(presented)]
+    unfit = _NOT_ON_REPORTS if is_report else set()
     if found and not verbatim:
-        found += _frames(presented, _ON_PRESENTATIONS)
+        found += _frames(presented, _ON_PRESENTATIONS - unfit)
     for candidate in found:
         candidate.presented = True
     # Counting is what takes the time, so the original's frames are not tried against a
     # presentation that has already halved it.
     if verbatim or 2 * len(presented) < len(text):
         return found
-    return _frames(text, _ON_ORIGINALS) + found
+    return _frames(text, _ON_ORIGINALS - unfit) + found
 
 
 def _frames(text: str, encodings: set[Encoding]) -> list[Candidate]:

@@ -91,7 +91,7 @@ def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
         return Shown(streams, "binary")
     try:
         presented = _present(texts, origin, config)
-        shown = _shrink(texts, presented.streams, origin.route) or Shown(streams, "large")
+        shown = _shrink(texts, presented, origin.route) or Shown(streams, "large")
         shown.presenter = None if shown.reversible else presented.name
         limit = origin.max_tokens or config.max_tokens
         if limit and (shown.unmeasured or shown.output_tokens > limit):
@@ -109,15 +109,15 @@ def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
     return dispatch.apply(route, output, config.exclude_presenters)
 
 
-def _shrink(texts: list[str], presented: list[str], route: Route) -> Shown | None:
+def _shrink(texts: list[str], presented: "Presented", route: Route) -> Shown | None:
     """None if counting would take too long to be worth it."""
     from sift import choice, tokens
 
     if any(map(tokens.is_slow, texts)):
         return None
     options = [
-        choice.options(text, short, verbatim=route.is_verbatim(text))
-        for text, short in zip(texts, presented, strict=True)
+        choice.options(text, short, verbatim=route.is_verbatim(text), is_report=presented.is_report)
+        for text, short in zip(texts, presented.streams, strict=True)
     ]
     if not any(options) and sum(map(len, texts)) > LARGE:
         return None

@@ -5,12 +5,13 @@ from sift.presenters.routing import Route
 
 
 class Presented:
-    __slots__ = ("name", "plain", "streams")
+    __slots__ = ("is_report", "name", "plain", "streams")
 
     def __init__(self, streams: list[str]) -> None:
         self.plain = streams  # Without terminal noise, but with every line in its place.
         self.streams = streams
         self.name: str | None = None  # The tool's presenter, or else the general one that acted.
+        self.is_report = False  # Whether the text is a known tool's own, and so no log.
 
 
 def apply(route: Route, output: Output, excluded: list[str]) -> Presented:
@@ -37,6 +38,7 @@ def apply(route: Route, output: Output, excluded: list[str]) -> Presented:
         result.plain, text = result.streams, "".join(result.streams)
     if route.presenter and not step(route.presenter):
         return result
+    result.is_report = route.presenter in table.REPORTS
     if route.files is not None:
         if not route.is_verbatim(text) and _has_any(text, table.TRACE_MARKS):
             step("traces")

@@ -63,6 +63,10 @@ OTHERS: dict[str, str] = {
     **dict.fromkeys(("mvn", "mvnw"), "maven"),
 }
 
+# These print only their own messages. Test runners and builds may also print a program's log.
+REPORTS = {"biome", "cc", "diagnostics", "eslint", "pyright", "ruff", "shellcheck"}
+REPORTS |= {"git-branch", "git-log", "git-merge", "git-status"}
+
 # Behind these, as behind a script, further tools are recognised from their output.
 RUNS_OTHER_TOOLS = {"ctest", "make"}
 

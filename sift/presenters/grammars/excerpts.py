@@ -37,5 +37,16 @@ def without_pointers(streams: list[str]) -> list[str]:
     return [_BLOCK.sub(tidy, text) if "|" in text else text for text in streams]
 
 
+def unpadded(streams: list[str]) -> list[str]:
+    """Line numbers lose their padding, unless a label under the code depends on its place."""
+
+    def tidy(block: re.Match[str]) -> str:
+        if re.search(r"(?m)^ *\|", block[0]):
+            return block[0]
+        return re.sub(r"(?m)^ *+(>?) *+(\d+) ?\|", r"\1\2|", block[0])
+
+    return [_BLOCK.sub(tidy, text) if "|" in text else text for text in streams]
+
+
 def is_carets(line: str) -> bool:
     return bool(line.strip()) and not line.strip(" \t^~\n")

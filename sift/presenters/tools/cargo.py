@@ -21,6 +21,7 @@ _ADVICE = re.compile(
 )
 # The position already says where a diagnostic's one span is, so its label needs no alignment.
 _ONLY_LABEL = re.compile(r"^( *--> .*\n *\d+ \|.*\n) *\| +\^+ (?=\w.*\n(?! *\|))", re.MULTILINE)
+_LINT_LEVEL = re.compile(r"^ *= note: `(#\[\w+\([\w:]+\)\])`.* on by default\n", re.MULTILINE)
 _LINT_LINK = re.compile(r"^ *= help: for further information visit \S+#(\w+)\n", re.MULTILINE)
 
 
@@ -50,5 +51,6 @@ def shorten(text: str, *, keep_finished: bool = False) -> str:
     # The link is a lint's only name, unless the note that says it is on gives that too.
     named = set(re.findall(r"\(clippy::(\w+)\)", text))
     text = _LINT_LINK.sub(lambda link: "" if link[1] in named else f" = clippy::{link[1]}\n", text)
-    text = render(under_arrows(_ONLY_LABEL.sub(r"\1 here: ", _ADVICE.sub(once, text))))
+    text = _ONLY_LABEL.sub(r"\1 here: ", _ADVICE.sub(once, _LINT_LEVEL.sub(r" = \1\n", text)))
+    [text] = excerpts.unpadded([render(under_arrows(text))])
     return text + (omitted(repeats, "repeated hint") if repeats and text.endswith("\n") else "")

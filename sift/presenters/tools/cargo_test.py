@@ -1,7 +1,7 @@
 """cargo test: passing rows and build progress become counts, provided the totals confirm them."""
 
 import re
-from collections import Counter
+from collections import Counter, namedtuple
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output, omitted
@@ -9,6 +9,7 @@ from sift.presenters.tools import cargo
 
 _START = re.compile(r"running (\d{1,9}) tests?\n")
 _ROW = re.compile(r"test (.+?) \.\.\. (ok|FAILED|ignored)(?:(?<=ignored), .*)?\n")
+_QUIET_ROW = re.compile(r"([.iF]+)(?: \d+/\d+)?\n|(.+) --- FAILED\n")
 _RESULT = re.compile(
     r"test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ig"
 )
@@ -17,6 +18,8 @@ _HINTS = (
     "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n",
     "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n",
 )
+_MARKS = {".": "ok", "F": "FAILED", "i": "ignored"}
+_Row = namedtuple("_Row", "name outcome line")  # No name in a quiet run; no line if it was split.
 
 
 def present(output: Output) -> list[str]:
@@ -65,18 +68,46 @@ def _without_zeros(lines: list[str]) -> list[str]:
 
 
 def _suite(opening: str, body: list[str], result: str) -> list[str]:
-    rows = {at: row for at, row in enumerate(map(_ROW.fullmatch, body)) if row}
-    seen = Counter(row[2] for row in rows.values())
+    is_quiet = not any(line.startswith("test ") for line in body)
+    rows = _quiet_rows(body) if is_quiet else _rows(body)
+    seen = Counter(row.outcome for row in rows)
     totals = [int(number) for number in _RESULT.findall(result)[0]]
+    names = [row.name for row in rows if row.name]
     if (
         totals != [seen["ok"], seen["FAILED"], seen["ignored"]]
         or len(rows) != int(opening.split()[1])
-        or len(rows) != len({row[1] for row in rows.values()})
+        or len(names) != len(set(names))
     ):
         raise Declined
-    failed = [row[1].removesuffix(" - should panic") for row in rows.values() if row[2] == "FAILED"]
-    body = [line for at, line in enumerate(body) if at not in rows or rows[at][2] != "ok"]
+    failed = [row.name.removesuffix(" - should panic") for row in rows if row.outcome == "FAILED"]
+    silent = {row.line for row in rows if row.outcome == "ok" or not row.name}
+    body = [line for at, line in enumerate(body) if at not in silent]
     return [*_without_decoration(body, failed), result]
+
+
+def _rows(body: list[str]) -> list[_Row]:
+    """On one thread and uncaptured, what a test prints comes between its name and its outcome."""
+    rows, started = [], ""
+    for at, line in enumerate(body):
+        if row := _ROW.fullmatch(line):
+            rows.append(_Row(row[1], row[2], at))
+        elif started and line in ("ok\n", "FAILED\n"):
+            rows.append(_Row(started, line[:-1], None))
+            started = ""
+        elif line.startswith("test ") and " ... " in line:
+            started = line[5:].partition(" ... ")[0]
+    return rows
+
+
+def _quiet_rows(body: list[str]) -> list[_Row]:
+    end = body.index("failures:\n") if "failures:\n" in body else len(body)
+    rows = []
+    for at, row in enumerate(map(_QUIET_ROW.fullmatch, body[:end])):
+        if row and row[1]:
+            rows += [_Row("", _MARKS[mark], at) for mark in row[1]]
+        elif row:
+            rows.append(_Row(row[2], "FAILED", at))
+    return rows
 
 
 def _without_decoration(body: list[str], failed: list[str]) -> list[str]:

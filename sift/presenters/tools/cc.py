@@ -10,7 +10,7 @@ from sift.presenters.tools import diagnostics
 _SYSTEM = (
     r"(?:/usr/(?:include|lib)|/Library/Developer|/Applications/Xcode|\S*/include/c\+\+)[^\s:]*"
 )
-_EXCERPT = r"(?: +\d* \|.*\n)*"
+_EXCERPT = r"(?:.*\n[ \t~]*\^[ ~]*\n|(?: +\d* \|.*\n)*)"  # Before 17, clang draws no gutter.
 # An #include or a template instantiation in a system header is a library frame.
 _FRAME = (
     rf"(?:In file included from| {{17}}from) {_SYSTEM}:[\d:]+[,:]\n"
@@ -24,7 +24,7 @@ _SYSTEM_NOTE = re.compile(rf"^{_SYSTEM}:[\d:]+ note: .*\n{_EXCERPT}", re.MULTILI
 def present(output: Output) -> list[str]:
     if output.has_flag("-E", "-M", "-MM", "-###", "-fdiagnostics-format"):
         raise Declined
-    return [render(diagnostics.parse(shorten(text))) for text in output.streams]
+    return excerpts.unpadded([render(diagnostics.parse(shorten(text))) for text in output.streams])
 
 
 def shorten(text: str) -> str:

@@ -14,7 +14,7 @@ def present(output: Output) -> list[str]:
     output.decline_for("--format", "--json", "--jq", "--template")
     first, *others = output.streams
     head, *lines = split_after(first, "\n") or [""]
-    if not lines or not _HEADING.fullmatch(head):
+    if not lines or not (_HEADING.fullmatch(head) or _RULE.fullmatch(lines[0])):
         raise Declined
     if output.argv[0] in ("ps", "df"):
         heads = head.replace("Mounted on", "Mounted_on").split()

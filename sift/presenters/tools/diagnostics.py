@@ -10,6 +10,7 @@ from sift.presenters.grammars.diagnostics import Diagnostic, render
 
 _PATH = r"((?:[A-Za-z]:)?[^\s:()]++)"
 _HEAD = re.compile(rf"{_PATH}(?::(\d+(?::\d+)?)(?::| -)|\((\d+,\d+)\):) (.+)\n")
+_RELATED = re.compile(r"  \S+:\d+:\d+\n")  # tsc heads a related excerpt with its place.
 _DECORATION = (
     r"^\*{13} Module \S+\n",  # pylint; each row names its file.
     r"^\n?-{20,}\n(?=Your code has been rated)",
@@ -50,7 +51,7 @@ def parse(text: str) -> Iterator[Diagnostic | str]:
             last.details.append(line)
         elif last and _is_wrapped(last, line, ahead):
             last.message += f"\n{line[:-1]}"
-        else:
+        elif not (excerpts.is_carets(line) and at > 1 and _RELATED.fullmatch(lines[at - 2])):
             last = None
             yield line
 

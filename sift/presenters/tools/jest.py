@@ -18,12 +18,13 @@ def present(output: Output) -> list[str]:
     if streams == output.streams:  # Else they head whatever rows remain.
         streams = report.omit_passes(streams, r"^ ?PASS +\S.*\n", suites, "passing file")
     streams = [_RECAP.sub(_new_in, text) for text in streams]
-    return report.drop(
+    streams = report.drop(
         excerpts.without_pointers(streams),
-        r"^\n(?= {2,}\S|(?:PASS|FAIL) |Test Suites: )",
+        r"^\n(?= {2,}\S|(?:PASS|FAIL) |Test Suites: |\[sift )",
         r"^Snapshots: +0 total\n",
         r"^Ran all test suites\.\n",
     )
+    return excerpts.unpadded(streams)
 
 
 def _new_in(recap: re.Match[str]) -> str:

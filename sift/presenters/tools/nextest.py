@@ -4,6 +4,12 @@ from sift.presenters import Output
 from sift.presenters.grammars import report
 from sift.presenters.tools import cargo
 
+# Each test runs alone, so the harness ends its output by reporting that one failure three times.
+_HARNESS = (
+    r"^ *test (\S+) \.\.\. FAILED\n *failures:\n *failures:\n +\1\n"
+    r" *test result: FAILED\. 0 passed; 1 failed; .+\n"
+)
+
 
 def present(output: Output) -> list[str]:
     output.decline_for("--message-format")
@@ -16,5 +22,6 @@ def present(output: Output) -> list[str]:
         r"^ *note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n",
         r"^ *\n(?: *running 1 test\n)?",
     )
+    streams = report.drop(streams, _HARNESS)
     parts = (text.partition("    Starting ") for text in streams)
     return [cargo.shorten(build) + start + rest for build, start, rest in parts]

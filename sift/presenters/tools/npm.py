@@ -11,6 +11,7 @@ def present(output: Output) -> list[str]:
         r"^\d+ packages? (?:are|is) looking for funding\n",
         r"^  run `npm fund` for details\n",
         r"^npm notice(?: New \w+ version of npm .+| Changelog: .+| To update run: .+)?\n",
+        r"^ *╭─+╮\n(?: *│ +│\n)? *│ +Update available! .+\n(?: *│.*│\n)* *╰─+╯\n",
         r"^[+-]{2,}\n",
         r"^\n",
     )

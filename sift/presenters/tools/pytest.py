@@ -61,6 +61,7 @@ def _progress(body: str, totals: str, whole: str) -> str:
                 shown += [f"{file} {notable}\n"] if file else []
         elif not (_BANNER.fullmatch(text) or text.rstrip() in finished):
             shown.append(line)
-    if passed != sum(map(int, re.findall(r"(\d+) passed", totals))):
+    # What a test prints under -s parts its name from its outcome, and both stay.
+    if passed + shown.count("PASSED\n") != sum(map(int, re.findall(r"(\d+) passed", totals))):
         raise Declined
     return (omitted(passed, "passing test") if passed else "") + "".join(shown)

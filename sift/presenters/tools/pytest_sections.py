@@ -8,8 +8,9 @@ from sift.presenters.tools.traces import PYTHON_LIBRARY
 
 _HEADING = re.compile(r"^(?:_+ (?!_ _)(.+?) _+|-+ (Captured .+?) -+)\n", re.MULTILINE)
 _BETWEEN_ENTRIES = re.compile(r"^(?:_ )+_? ?\n", re.MULTILINE)
-_SHORT_FRAME = r"\S.*:\d+: in \S+\n(?:    .*\n)?"
+_SHORT_FRAME = r"\S.*:\d+: in \S+\n(?:    .*\n)?+(?!    )"
 _LOCATION = re.compile(r"(\S.*):\d+: ?\w*\n")
+_ERROR = re.compile(r"^E( {3,}+).*\n(?:E\1.*\n)*+(?!E )", re.MULTILINE)
 _ARGUMENTS = re.compile(r"\w+ += ")
 _WARNING = re.compile(r"((?:[^\s].*\n)+)  (\S+):(\d+): (\w+: .*\n)((?:  .*\n)*)\n")
 
@@ -30,6 +31,7 @@ def shorten(title: str, body: str, whole: str) -> str:
 
 
 def _failures(body: str) -> str:
+    [body] = report.drop([body], r"^\[gw\d+\] \w+ -- Python [\d.]+ \S+\n")
     start, *rest = _HEADING.split(body)
     shown, seen = [start], set[str]()
     for test, captured, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -48,8 +50,13 @@ def _trace(text: str, seen: set[str]) -> str:
         entries += filter(None, re.split(f"(?m)^({_SHORT_FRAME})", entry))
     if not entries:
         return text
-    kept = frames.shorten(entries, _is_library, innermost=-1)
+    kept = _ERROR.sub(_unpadded, frames.shorten(entries, _is_library, innermost=-1))
     return re.sub(r"(?m)(?:^    .*\n){3,}(?=>)", lambda source: _once(source[0], seen), kept)
+
+
+def _unpadded(error: re.Match[str]) -> str:
+    """pytest indents an error as deeply as the line that raised it."""
+    return re.sub(f"(?m)^E{error[1]}", "E ", error[0])
 
 
 def _is_library(entry: str) -> bool:

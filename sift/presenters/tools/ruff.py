@@ -13,4 +13,6 @@ def present(output: Output) -> list[str]:
     if not any("--> " in text for text in output.streams):
         return diagnostics.present(output)
     streams = excerpts.without_pointers(output.streams)
-    return [render(under_arrows(text)).replace(_UNSAFE, "\n(unsafe fix)\n") for text in streams]
+    return excerpts.unpadded(
+        [render(under_arrows(text)).replace(_UNSAFE, "\n(unsafe fix)\n") for text in streams]
+    )

@@ -6,10 +6,12 @@ from sift.presenters import Output
 from sift.presenters.grammars import excerpts, frames
 
 PYTHON_LIBRARY = r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib/python\d|\\Lib\\|<frozen "
+_JAVA_FRAME = r"[ \t]++at [\w$./@<>-]+\(.*\)(?: ~?\[.*\])?\n"
 _JAVA_LIBRARY = (
-    r"\tat (?:[\w.@-]*/)*(?:javax?|jakarta|jdk|sun|com\.sun|junit|kotlinx?|scala|reactor|io\.netty"
-    r"|com\.fasterxml|(?:worker\.)?org\.(?:junit|opentest4j|gradle|testng|mockito|assertj|hamcrest"
-    r"|springframework|hibernate|eclipse\.jetty|codehaus|apache\.(?:maven|catalina|tomcat|coyote)))\."
+    r"[ \t]at (?:[\w.@-]*/)*(?:javax?|jakarta|jdk|sun|com\.sun|junit|kotlinx?|scala|reactor"
+    r"|io\.netty|com\.fasterxml|(?:worker\.)?org\.(?:junit|opentest4j|gradle|testng|mockito|assertj"
+    r"|hamcrest|springframework|hibernate|eclipse\.jetty|codehaus"
+    r"|apache\.(?:maven|catalina|tomcat|coyote)))\."
 )
 
 # Text that shows a language may be present; one frame; what marks a library's; the innermost one.
@@ -23,7 +25,8 @@ _LANGUAGES = (
     ),
     ("(node:", r" +(?!at )(?:async |new )?[\w.<>]+ \(.+:\d+:\d+\)\n", r"node_modules/|\(node:", 0),
     (" ❯ ", r" ❯ .+:\d+:\d+\n", r"node_modules[/\\]| node:", 0),
-    ("\tat ", r"\t+at [\w$./@<>-]+\(.*\)(?: ~?\[.*\])?\n", _JAVA_LIBRARY, 0),
+    ("\tat ", _JAVA_FRAME, _JAVA_LIBRARY, 0),
+    ("        at ", _JAVA_FRAME, _JAVA_LIBRARY, 0),  # As Gradle indents them.
     (
         "\ngoroutine ",
         r"(?:\S.*\)|created by .+)\n\t.+\.(?:go|s):\d+(?: .+)?\n",

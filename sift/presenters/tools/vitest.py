@@ -27,7 +27,7 @@ def present(output: Output) -> list[str]:
         for text in streams
     ]
     streams = report.drop(
-        excerpts.without_pointers(streams),
+        excerpts.unpadded(excerpts.without_pointers(streams)),
         r"^⎯+(?:\[\d+/\d+\]⎯)?\n",
         r"^⎯+ | ⎯+$",
         r"^ RUN  v[\d.]+ .+\n",
