@@ -14,6 +14,7 @@ from tests.support import FIXTURES, ROOT, true_count
 CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/case.json"))}
 every_case = pytest.mark.parametrize("name", CASES)
 VERDICT = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|success(?:ful)?|fail(?:ed|ing)?)\b")
+TOTALS = re.compile(r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs|tests)|Tests run: ")
 PLACES = 120
 
 
@@ -79,9 +80,7 @@ def test_text_cut_anywhere_gains_no_verdict(name):
         rest = re.sub(r"\[sift omitted \d+ passing .*\]\n", "", short)
         assert set(VERDICT.findall(rest)) <= set(VERDICT.findall(plain)), end
         # Passes are only ever counted once the tool has given its own totals.
-        assert not notices or re.search(
-            r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs)", rest
-        ), end
+        assert not notices or TOTALS.search(rest), end
         assert not notices or "[sift omitted" in whole, end
 
 
@@ -104,3 +103,15 @@ def test_every_presenter_has_a_recording_a_page_and_a_switch():
     assert [name for name in sorted(names) if f"### {name}\n" not in page] == []
     for name in sorted(names):
         assert shown(*used[name], exclude_presenters=[name]).presenter != name
+
+
+@every_case
+def test_damaged_output_never_breaks_a_presenter(name):
+    case, [text] = load(name, merged=True)
+    lines, chance = text.split("\n")[-300:], random.Random(name)
+    for _ in range(30):
+        at, other = chance.randrange(len(lines)), chance.choice(lines)
+        cut = chance.randint(0, len(other))
+        damaged = [*lines[:at], other[:cut], other[cut:], *lines[at + chance.randint(0, 3) :]]
+        [short] = presented(case, ["\n".join([*damaged, "zq: the last line\n"])]).streams
+        assert "the last line\n" in short
