@@ -14,6 +14,13 @@ COMMANDS = {
     "read": "sift.cli.compact:read",
     "filter": "sift.cli.compact:filter_",
     "restore": "sift.cli.compact:restore",
+    "json": "sift.cli.views:json_",
+    "summary": "sift.cli.views:summary",
+    "err": "sift.cli.views:err",
+    "test": "sift.cli.views:test",
+    "discover": "sift.cli.discover:discover",
+    "ccusage": "sift.cli.ccusage:ccusage",
+    "semantic": "sift.cli.semantic:semantic",
     "recall": "sift.cli.recall:recall",
     "gain": "sift.cli.gain:gain",
     "config": "sift.cli.config:config",
@@ -21,8 +28,7 @@ COMMANDS = {
     "help": "sift.cli.app:help_",
 }
 # Never taken as shorthand, so that no script changes its meaning when one becomes a subcommand.
-RESERVED = {"ccusage", "discover", "doctor", "err", "hook", "init", "json", "rewrite"}
-RESERVED |= {"semantic", "summary", "test"}
+RESERVED = {"doctor", "hook", "init", "rewrite"}
 
 
 def main() -> None:
