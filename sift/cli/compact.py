@@ -71,11 +71,26 @@ def pipe(file: str) -> None:
     streams.write(_compacted(streams.read(file)))
 
 
-@click.command(short_help="Print a file, compacted without loss.")
+@click.command(short_help="Print a file compacted without loss, or some of its lines.")
 @_FILE
-def read(file: str) -> None:
-    """Write FILE as `sift compact` does."""
-    streams.write(_compacted(streams.read(file)))
+@click.option("--from", "start", type=click.IntRange(1), metavar="N", help="Start at line N.")
+@click.option("--lines", type=click.IntRange(1), metavar="N", help="At most N matching lines.")
+@click.option("--grep", metavar="TEXT", help="Only lines that contain TEXT, in this case.")
+def read(file: str, start: int | None, lines: int | None, grep: str | None) -> None:
+    """Write FILE, or standard input, as `sift compact` does.
+
+    With an option, write the chosen lines as they are, and say on stderr what was omitted.
+    The limit is then 16 MiB.
+    """
+    if (start, lines, grep) == (None, None, None):
+        streams.write(_compacted(streams.read(file)))
+        return
+    from sift.cli.views import show
+    from sift.views import MAX_BYTES
+    from sift.views.lines import select
+
+    literal = None if grep is None else os.fsencode(grep)
+    show("read", *select(streams.read(file, MAX_BYTES), start, lines, literal))
 
 
 @click.command("filter", short_help="Compact standard input if it ends soon; else stream it.")

@@ -60,6 +60,10 @@ def as_csv(report: Report) -> str:
             rows += [[name, kind, *_row(totals).values()] for name, totals in buckets.items()]
     else:
         rows = [list(_TOTALS), list(_row(report.totals).values())]
+    return csv_text(rows)
+
+
+def csv_text(rows: list[list[object]]) -> str:
     out = io.StringIO()
     csv.writer(out).writerows(map(_inert, row) for row in rows)
     return out.getvalue()

@@ -1,5 +1,6 @@
 """Numbers, bars and aligned tables for a person at a terminal."""
 
+import os
 from datetime import UTC, datetime, timedelta
 
 import click
@@ -47,3 +48,9 @@ def table(heads: list[str], rows: list[list[str]], align: str) -> str:
         "  ".join(map(format, line, map("{}{}".format, align, widths))).rstrip() for line in lines
     )
     return "\n".join([click.style(head, bold=True), *body])
+
+
+def page(parts: list[str]) -> str:
+    """The parts that are not empty, a blank line apart."""
+    text = "\n\n".join(filter(None, parts))
+    return click.unstyle(text) if os.environ.get("NO_COLOR") else text

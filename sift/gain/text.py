@@ -1,7 +1,5 @@
 """The report for a person."""
 
-import os
-
 import click
 
 from sift.gain import layout
@@ -23,6 +21,7 @@ _REASONS = {
     "signal": "interrupted",
     "streamed": "still running, so streamed",
     "terminal": "on a terminal",
+    "view": "an explicit view",
 }
 
 
@@ -40,8 +39,7 @@ def render(report: Report, *, graph: bool) -> str:
         parts.append(f"Skipped {counted(report.unreadable_lines, 'unreadable line')}.")
     if report.newer_lines:
         parts.append(f"Skipped {counted(report.newer_lines, 'record')} written by a newer sift.")
-    text = "\n\n".join(filter(None, parts))
-    return click.unstyle(text) if os.environ.get("NO_COLOR") else text
+    return layout.page(parts)
 
 
 def _headline(report: Report) -> str:

@@ -14,17 +14,33 @@ if sys.platform == "win32":
 else:
     from sift.runner import posix as system
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    View = Callable[[bytes], bytes]
+
 
 def run(
-    argv: list[str], *, capture: bool = False, raw: bool = False, max_tokens: int | None = None
+    argv: list[str],
+    *,
+    capture: bool = False,
+    raw: bool = False,
+    max_tokens: int | None = None,
+    view: "View | None" = None,
 ) -> int:
-    """The child's exit status, or minus the signal that ended it. May replace this process."""
+    """The child's exit status, or minus the signal that ended it. May replace this process.
+
+    A `view` takes the pipeline's place for each stream. It was asked for, so no setting stops it.
+    """
     path = system.find(argv[0])
     config = settings.load_or_off()
-    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), "run")
+    source = "view" if view else "run"
+    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), source)
     origin.max_tokens = max_tokens
-    capture = capture or max_tokens is not None  # Only what has not gone out yet can be cut.
-    reason = pipeline.bypass(origin, config) or ("raw" if raw else _unfit_streams(capture))
+    capture = capture or bool(max_tokens or view)  # Only what has not gone out yet can be cut.
+    reason = None if view else pipeline.bypass(origin, config)
+    reason = reason or ("raw" if raw else _unfit_streams(capture))
     if reason:
         pipeline.record(pipeline.Shown([], reason), origin, config)
         return system.become(path, argv)
@@ -48,7 +64,7 @@ def run(
     if child.pipes and not finite:
         hold.release("streamed")  # A background process may have more to say.
 
-    shown = _finish(child, hold, outlet, targets, origin, config)
+    shown = _finish(child, hold, outlet, targets, origin, config, view)
     if hold.whole:
         pipeline.keep([hold.held(fd) for fd in targets], shown, origin, config)
     pipeline.record(shown, origin, config)
@@ -91,6 +107,7 @@ def _finish(
     targets: list[int],
     origin: pipeline.Origin,
     config: settings.Config,
+    view: "View | None",
 ) -> pipeline.Shown:
     streams = [hold.held(fd) for fd in targets]
     if hold.released or not (hold.whole or any(streams)):
@@ -98,7 +115,7 @@ def _finish(
     else:
         try:
             child.raise_on_signal(True)
-            shown = pipeline.process(streams, origin, config)
+            shown = _viewed(streams, view) if view else pipeline.process(streams, origin, config)
             child.raise_on_signal(False)
         except KeyboardInterrupt:
             shown = pipeline.Shown(streams, "signal")
@@ -109,3 +126,10 @@ def _finish(
             outlet.write(fd, data)
     child.leave()
     return shown
+
+
+def _viewed(streams: list[bytes], view: "View") -> pipeline.Shown:
+    try:
+        return pipeline.Shown(list(map(view, streams)), "view")
+    except Exception:
+        return pipeline.Shown(streams, "fault")
