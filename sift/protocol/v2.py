@@ -6,6 +6,19 @@ from sift.protocol.request import INTEGER, SCALAR, SWITCH, TEXT, Request, Reques
 from sift.state import config as settings
 from sift.state import originals
 
+
+def _is_semantic(value: object) -> bool:
+    if not isinstance(value, dict) or not value.keys() <= {"task", "path", "passages"}:
+        return False
+    passages = value.get("passages")
+    return (
+        isinstance(value.get("task"), str | None)
+        and isinstance(value.get("path"), str | None)
+        and isinstance(passages, list | None)
+        and all(isinstance(passage, str) for passage in passages or ())
+    )
+
+
 _KINDS = ("command", "file", "search", "listing", "other")
 _COMPACT: dict[str, Rule] = {
     "version": INTEGER,
@@ -28,6 +41,7 @@ _COMPACT: dict[str, Rule] = {
     "source": TEXT,
     "cwd": TEXT,
     "host_text": TEXT,
+    "semantic": (_is_semantic, 'an object with strings "task" and "path", and a list "passages"'),
 }
 _RECALL: dict[str, Rule] = {
     "version": INTEGER,
@@ -54,15 +68,24 @@ def answer(request: Request) -> dict[str, object]:
 
 def _compact(request: Request) -> dict[str, object]:
     check(request, _COMPACT, required="text")
-    origin, config = _origin(request), settings.load_or_off()
+    origin, config = origin_of(request), settings.load_or_off()
     host_text: str = request["host_text" if "host_text" in request else "text"]
     shown = pipeline.handle(request["text"], origin, config, host_text)
     text = shown.streams[0].decode()
     if shown.unmeasured:
         shown.input_tokens = tokens.count(host_text)
         shown.output_tokens = tokens.count(text)
+    if _is_selectable(request) and config.semantic_selection["mode"] != "off":
+        from sift.semantic import selection
+
+        # After `handle`, so that the usage history holds only the ordinary saving.
+        given = request["semantic"]
+        search = selection.Search(
+            request["text"], given.get("task"), given.get("path"), given.get("passages")
+        )
+        shown = selection.improve(search, shown, origin, config)
     return {
-        "text": text,
+        "text": shown.streams[0].decode(),
         "encoding": shown.encodings[0] if shown.reversible else None,
         "input_tokens": shown.input_tokens,
         "output_tokens": shown.output_tokens,
@@ -71,7 +94,14 @@ def _compact(request: Request) -> dict[str, object]:
     }
 
 
-def _origin(request: Request) -> pipeline.Origin:
+def _is_selectable(request: Request) -> bool:
+    """Whether this is a successful native grep, in a known directory."""
+    is_grep = (request.get("kind"), request.get("tool")) == ("search", "grep")
+    return is_grep and {"semantic", "cwd"} <= request.keys() and not request.get("exit_code")
+
+
+def origin_of(request: Request) -> pipeline.Origin:
+    """What a request says about its text. Replayed histories are described the same way."""
     kind: str = request.get("kind", "command")
     if "argv" in request and "command" in request:
         raise RequestError('give "argv" or "command", not both')
