@@ -1,0 +1,1 @@
+"""Reports on what other programs recorded: saved conversations, and ccusage's exports."""
