@@ -1,0 +1,70 @@
+"""Claude Code's saved conversations: `tool_use` blocks, paired with `tool_result` blocks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from sift.history import results
+from sift.history.results import Open, Result, Row, row_at, rows_at, text_at
+
+# These hold no result, or repeat one.
+_OTHER_ROWS = {"api-request-blob", "attachment", "call-started", "cost-state", "custom-title"}
+_OTHER_ROWS |= {"file-history-snapshot", "last-prompt", "progress", "queue-operation", "summary"}
+_OTHER_ROWS |= {"system", "tools-used"}
+_KINDS = {"Bash": "command", "Read": "file", "Grep": "search", "Glob": "listing"}
+_EXIT = re.compile(r"Exit code (\d{1,10})(?:\n|\Z)")
+_CUT = re.compile(r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.")
+
+
+class Reader:
+    TYPES = frozenset({"assistant", "user", *_OTHER_ROWS})
+
+    def __init__(self, skipped: Counter[str]) -> None:
+        self._skipped = skipped
+        self._calls: Open[Result] = Open(skipped)
+
+    def read(self, row: Row) -> Iterator[Result]:
+        for block in rows_at(row_at(row, "message"), "content"):
+            kinds = row["type"], block.get("type")
+            if kinds == ("assistant", "tool_use"):
+                self._calls.add(text_at(block, "id"), _call(row, block))
+            elif kinds == ("user", "tool_result"):
+                if result := self._calls.pop(text_at(block, "tool_use_id"), None):
+                    self._skipped["media"] += results.has_media(block, "content")
+                    yield _answered(result, block)
+                else:
+                    self._skipped["results_without_call"] += 1
+
+    def finish(self) -> Iterator[Result]:
+        self._skipped["calls_without_result"] += len(self._calls)
+        return iter(())
+
+
+def _call(row: Row, block: Row) -> Result:
+    tool, given = text_at(block, "name"), row_at(block, "input")
+    time, cwd = text_at(row, "timestamp"), text_at(row, "cwd")
+    result = Result("claude", text_at(block, "id"), tool, time, cwd)
+    result.request = {"tool": tool, "kind": _KINDS.get(tool, "other")}
+    result.reachable = tool in _KINDS or tool.startswith("mcp__")
+    if tool == "Bash":
+        result.request["command"] = results.command_line(text_at(given, "command"))
+    elif tool == "Read":
+        result.request["path"] = text_at(given, "file_path")
+    return result
+
+
+def _answered(result: Result, block: Row) -> Result:
+    text, failed = results.content_at(block, "content"), block.get("is_error") is True
+    if failed and result.tool == "Bash" and (status := _EXIT.match(text)):
+        result.header, text = status[0], text[status.end() :]
+        result.request["exit_code"] = int(status[1])
+    elif failed:
+        result.reachable = False  # A refusal or a tool's own error, which is no command output.
+    elif result.tool == "Bash":
+        result.request["exit_code"] = 0
+    result.text = text
+    if text.startswith("<persisted-output>"):  # A preview, of a whole that is not in the history.
+        result.cut, result.obstacle = True, "cut"
+    elif _CUT.search(text):  # A hook would get the same cut text.
+        result.cut, result.request["complete"] = True, False
+    return result

@@ -1,0 +1,206 @@
+"""Codex's saved conversations.
+
+A `CommandExecution` row says what ran and what it printed. The call's output row says how much of
+that the model read, and only that much is counted.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import orjson
+
+from sift import shell
+from sift.codecs.frame import quote
+from sift.history import results
+from sift.history.results import Open, Result, Row, row_at, text_at
+from sift.presenters import launchers, routing
+from sift.runner.hold import WINDOW
+
+LIMIT = 40_000  # Bytes that the model gets of one result: 10,000 tokens, at 4 bytes each.
+_KEPT = 60 << 10  # A row keeps about 64 KiB of output, so one near that size may not be whole.
+_SHELLS = {"exec_command": "cmd", "shell": "command", "shell_command": "command"}
+_HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script )(?:.*\n){1,8}?Output:\n")
+_EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
+_RUNNING = re.compile(r"running with session ID (\d+)")
+_CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\.\.\. \d+ bytes omitted \.\.\.")
+
+
+@dataclass
+class _Call:
+    result: Result
+    runs: list[Result] = field(default_factory=list)  # The commands that it ran.
+
+
+class Reader:
+    TYPES = frozenset(
+        [
+            "compacted",
+            "event_msg",
+            "response_item",
+            "session_meta",
+            "token_usage_record",
+            "turn_context",
+        ]
+    )
+
+    def __init__(self, skipped: Counter[str]) -> None:
+        self._skipped = skipped
+        self._cwd = ""
+        self._calls: Open[_Call] = Open(skipped)
+        self._answered: Open[None] = Open()  # Calls whose output was counted before they ended.
+        self._processes: Open[Result] = Open()  # Commands that the model polls, by session ID.
+        self._script: _Call | None = None
+
+    def read(self, row: Row) -> Iterator[Result]:
+        payload, time = row_at(row, "payload"), text_at(row, "timestamp")
+        kind, item = text_at(payload, "type"), row_at(payload, "item")
+        if row["type"] in ("session_meta", "turn_context"):
+            self._cwd = text_at(payload, "cwd") or self._cwd
+        elif (row["type"], kind, item.get("type")) == (
+            "event_msg",
+            "item_completed",
+            "CommandExecution",
+        ):
+            yield from self._ran(_execution(item, time, self._cwd))
+        elif row["type"] != "response_item":
+            return
+        elif kind in ("function_call", "custom_tool_call"):
+            self._called(payload, time)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            yield from self._returned(payload)
+
+    def finish(self) -> Iterator[Result]:
+        for call in self._calls.values():
+            self._skipped["calls_without_result"] += not call.runs
+            yield from map(_within_limit, call.runs)
+
+    def _called(self, payload: Row, time: str) -> None:
+        tool, given = text_at(payload, "name"), _arguments(payload)
+        result = Result("codex", text_at(payload, "call_id"), tool, time, self._cwd)
+        result.request, result.reachable = {"kind": "other"}, False
+        if tool in _SHELLS:
+            _set_command(result, given.get(_SHELLS[tool]))
+            result.cwd = text_at(given, "workdir") or result.cwd
+        elif tool == "write_stdin" and (first := self._processes.get(str(given.get("session_id")))):
+            result.request, result.reachable = dict(first.request), first.reachable
+            result.cwd, result.obstacle = first.cwd, "slow"
+        self._calls.add(result.id, call := _Call(result))
+        if tool in ("exec", "wait"):  # In code mode a script runs the commands.
+            self._script = call
+
+    def _ran(self, run: Result) -> Iterator[Result]:
+        if run.id in self._answered:
+            return
+        call = self._calls.get(run.id) or self._script
+        if call is None or len(call.runs) >= results.MAX_OPEN:
+            yield _within_limit(run)
+        else:
+            call.runs.append(run)
+
+    def _returned(self, payload: Row) -> Iterator[Result]:
+        if (call := self._calls.pop(text_at(payload, "call_id"), None)) is None:
+            self._skipped["results_without_call"] += 1
+            return
+        self._skipped["media"] += results.has_media(payload, "output")
+        result, text = call.result, results.content_at(payload, "output")
+        result.header = header[0] if (header := _HEADER.match(text)) else ""
+        result.text = text[len(result.header) :]
+        result.cut = bool(_CUT.search(result.text))
+        if call is self._script:
+            self._script = None
+        if result.tool not in _SHELLS:
+            yield from _from_script(result, call.runs)
+        elif call.runs:
+            yield _as_read(call.runs[0], result)
+        else:
+            self._answered.add(result.id, None)
+            if running := _RUNNING.search(result.header):
+                self._processes.add(running[1], replace(result, text=""))
+            if status := _EXIT.search(result.header):
+                result.request["exit_code"] = int(status[1])
+            unknown = None if status else "unsupported"
+            result.obstacle = "slow" if running else "cut" if result.cut else unknown
+            yield result
+
+
+def _arguments(payload: Row) -> Row:
+    try:
+        found = orjson.loads(text_at(payload, "arguments"))
+    except orjson.JSONDecodeError:  # A model wrote them, and the result says what came of that.
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _set_command(result: Result, command: object) -> None:
+    """A hook can only wrap a line that sift understands."""
+    if isinstance(command, list) and command and all(isinstance(word, str) for word in command):
+        line = launchers.shell_line([launchers.program(command[0]), *command[1:]])
+        if line is None:
+            result.request, result.reachable = {"argv": command}, True
+        command = line
+    if isinstance(command, str):
+        result.request = {"command": results.command_line(command)}
+        result.reachable = shell.parse(command) is not None
+
+
+def _execution(item: Row, time: str, cwd: str) -> Result:
+    run = Result("codex", text_at(item, "id"), "exec_command", time, _path(item) or cwd)
+    run.text, run.reachable = text_at(item, "aggregated_output"), False
+    _set_command(run, item.get("command"))
+    if type(status := item.get("exit_code")) is int:
+        run.request["exit_code"] = status
+    secs, nanos = map(row_at(item, "duration").get, ("secs", "nanos"))
+    if isinstance(secs, int) and isinstance(nanos, int) and secs + nanos / 1e9 > WINDOW:
+        argv, line = run.request.get("argv"), run.request.get("command", "")
+        if not (routing.of_argv(argv) if argv else routing.of_line(line)).finite:
+            run.obstacle = "slow"  # `sift run` may have streamed it.
+    return run
+
+
+def _path(item: Row) -> str:
+    place = text_at(item, "cwd")
+    try:
+        return url2pathname(urlsplit(place).path) if place.startswith("file:") else place
+    except (ValueError, OSError):
+        return ""
+
+
+def _as_read(run: Result, read: Result) -> Result:
+    """The command, with the text that the model got for it."""
+    found = replace(run, tool=read.tool, header=read.header, text=read.text, cut=read.cut)
+    if read.cut and (_CUT.search(run.text) or len(run.text.encode()) >= _KEPT):
+        found.obstacle = "cut"
+    elif read.cut:
+        found.whole = run.text
+    return found
+
+
+def _within_limit(run: Result) -> Result:
+    """A command whose output row is missing: the model read at most the two ends."""
+    data = run.text.encode()
+    if len(data) <= LIMIT:
+        return run
+    ends = (data[: LIMIT // 2] + data[-LIMIT // 2 :]).decode(errors="ignore")
+    return _as_read(run, replace(run, text=ends, cut=True))
+
+
+def _from_script(script: Result, runs: list[Result]) -> Iterator[Result]:
+    """Credit each command with its output only where the script passed that on to the model."""
+    for run in runs:
+        escaped = quote(run.text)[1:-1]
+        form = next((form for form in (run.text, escaped) if form in script.text), None)
+        if form is not None:
+            script.text = script.text.replace(form, "", 1)
+            yield replace(run, text=form, whole=run.text, escaped=form != run.text)
+        elif script.cut and len(runs) == 1:
+            found = _as_read(run, replace(script, tool=run.tool, header=""))
+            found.escaped = script.text.count("\\n") > script.text.count("\n")
+            script.text, script.cut = "", False
+            yield found
+        else:
+            yield replace(run, text="")
+    yield script

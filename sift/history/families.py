@@ -1,0 +1,103 @@
+"""Name a command for a report. A word after the program is shown only if it is in a list here."""
+
+# ruff: noqa: SIM905
+# (A list literal would put each of these words on a line of its own.)
+
+import re
+
+from sift import shell
+from sift.presenters import launchers, table
+
+UNNAMED = "(unnamed)"
+SCRIPT = "(local program)"
+SEVERAL = "(several commands)"
+COMPLEX = "(shell script)"
+
+_NAME = re.compile(r"[A-Za-z_][\w.+-]{0,63}", re.ASCII)
+_SCRIPT_ENDINGS = (".js", ".pl", ".ps1", ".py", ".rb", ".sh", ".ts")
+_QUIET = {".", "cd", "echo", "export", "set", "sleep", "source", "true", "umask", "unset"}
+_WRAPPERS = {"command", "env", "exec", "nice", "time", "timeout"}
+_PROGRAMS = frozenset(
+    """aws bash bun bundle cargo cat cmake composer curl deno diff docker dotnet fd find gcloud gem
+    gh git go gradle gradlew grep head helm java jq kubectl ls make mvn mvnw next nl node npm npx
+    php pip pip3 playwright pnpm podman poetry prettier psql py python python3 rails rg ruby ruff
+    sed sh sift sqlite3 sudo swift systemctl tail terraform tox tree tsx uv vite wc yarn""".split()
+)
+_WITH_SUBCOMMANDS = frozenset(
+    """apt apt-get brew bun bundle cargo composer deno docker dotnet gh git go gradle gradlew helm
+    kubectl make mvn mvnw npm pip pip3 pnpm podman poetry swift systemctl terraform uv
+    yarn""".split()
+)
+_SUBCOMMANDS = frozenset(
+    """add api apply audit bench build check checkout cherry-pick ci clean clone commit compose
+    config describe doc exec fetch fmt freeze get images init inspect install issue lint list lock
+    logs ls merge mod outdated plan pr ps publish pull push rebase remote remove reset restore
+    rev-parse run show stash status switch sync tag test tree update upgrade view
+    worktree""".split()
+)
+
+
+def safe(name: str) -> str:
+    return name if _NAME.fullmatch(name) else UNNAMED
+
+
+def is_known(program: str) -> bool:
+    return program in _PROGRAMS or any(name.split()[0] == program for name in table.COMMANDS)
+
+
+def commands(line: str) -> list[shell.Pipeline] | None:
+    """The pipelines that do the line's work, or None if it is not understood."""
+    if (pipelines := shell.parse(line)) is None:
+        return None
+    return [stages for stages in pipelines if stages[0][0] not in _QUIET] or pipelines[-1:]
+
+
+def of_line(line: str, *, found: bool = True) -> str:
+    """`found` is false after status 127, when the first word may be anything at all."""
+    if not (pipelines := commands(line)):
+        return COMPLEX
+    names = {_of_pipeline(stages, found) for stages in pipelines}
+    return names.pop() if len(names) == 1 else SEVERAL
+
+
+def _of_pipeline(stages: shell.Pipeline, found: bool) -> str:
+    filtered = any(launchers.program(stage[0]) not in ("head", "tail") for stage in stages[1:])
+    return of_argv(stages[0], found=found) + " | ..." * filtered
+
+
+def of_argv(argv: list[str], *, found: bool = True) -> str:
+    """The tool behind any launcher, with its subcommand."""
+    return (spelled(argv, found=found) or [UNNAMED])[-1]
+
+
+def spelled(argv: list[str], *, found: bool = True) -> list[str]:
+    """Each launcher and then the tool, for as long as they can be named."""
+    names: list[str] = []
+    chain = launchers.chain(argv)
+    for at, link in enumerate(chain):
+        program = link[0]
+        if program in _WRAPPERS and at + 1 < len(chain):
+            inner = chain[at + 1]
+            # After an option, as in `command -v NAME`, the next word may be no program.
+            if is_known(inner[0]) or not any(word[:1] == "-" for word in link[: -len(inner)]):
+                continue
+        if not is_known(program):
+            if names:  # To its launcher, this is an argument.
+                break
+            # The chain has dropped the directory. Without one, the name came from PATH.
+            if program not in argv or program.endswith(_SCRIPT_ENDINGS):
+                return [SCRIPT]
+            if not found:
+                return [UNNAMED]
+        names.append(_with_subcommand(link))
+    return names
+
+
+def _with_subcommand(argv: list[str]) -> str:
+    program = safe(argv[0])
+    rest = launchers.after_options(argv[1:], table.VALUE_OPTIONS.get(program, set()))
+    for word in (*rest[:1], *argv[1:2]):
+        name = f"{program} {word}"
+        if name in table.COMMANDS or (program in _WITH_SUBCOMMANDS and word in _SUBCOMMANDS):
+            return name
+    return program

@@ -1,0 +1,69 @@
+"""What the pipeline would have made of a result. Nothing is run, recorded or saved."""
+
+from dataclasses import dataclass
+
+from sift import pipeline, tokens
+from sift.codecs.frame import quote
+from sift.history import families
+from sift.history.results import Result
+from sift.protocol.v2 import origin_of
+from sift.state import config as settings
+from sift.state.config import Config
+
+MAX_TEXT = 1 << 20  # Characters. No host gives a model this much of one result.
+
+
+@dataclass(slots=True)
+class Outcome:
+    tokens: int
+    family: str | None = None  # For a command.
+    saved: int = 0
+    why_not: str | None = None  # Why nothing was saved.
+    has_presenter: bool = False
+    verbatim: bool = False
+
+
+def config() -> Config:
+    """The user's exclusions hold. A budget would store originals, and is no compaction."""
+    found = settings.load()
+    found.enabled, found.max_tokens = True, None
+    return found
+
+
+def replay(result: Result, config: Config) -> Outcome:
+    origin = origin_of(result.request)
+    given = result.text if result.whole is None else result.whole
+    why_not = pipeline.bypass(origin, config) or result.obstacle
+    why_not = why_not if result.reachable else "unreachable"
+    shown = pipeline.Shown([], why_not)
+    if why_not is None:
+        shown = pipeline.process([given.encode()], origin, config)
+    counted = given == result.text and not shown.unmeasured
+    read = shown.input_tokens if counted else tokens.count(result.text)
+    outcome = Outcome(tokens.count(result.header) + read, _family(result))
+    outcome.has_presenter = bool(origin.route.presenter or shown.presenter)
+    outcome.verbatim = origin.route.is_verbatim(given)
+    if not shown.unmeasured:
+        outcome.saved = max(read - _tokens_after(result, shown, read), 0)
+    if not outcome.saved:
+        plain = "cut" if result.cut else "verbatim" if outcome.verbatim else "no_gain"
+        outcome.why_not = shown.unmeasured or plain
+    return outcome
+
+
+def _tokens_after(result: Result, shown: pipeline.Shown, read: int) -> int:
+    if shown.output_tokens >= shown.input_tokens:
+        return read
+    text = shown.streams[0].decode()
+    text = quote(text)[1:-1] if result.escaped else text
+    if result.cut and len(text.encode()) > len(result.text.encode()):
+        return read  # The host would have cut this too.
+    return tokens.count(text) if result.escaped else shown.output_tokens
+
+
+def _family(result: Result) -> str | None:
+    request = result.request
+    found = request.get("exit_code") != 127
+    if "argv" in request:
+        return families.of_argv(request["argv"], found=found)
+    return families.of_line(request["command"], found=found) if "command" in request else None

@@ -1,0 +1,82 @@
+"""What a host's reader makes of a conversation, and helpers for rows of any shape."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any, TypeVar
+
+from sift import shell
+
+MAX_OPEN = 512  # Calls that await a result. Past this, the oldest is taken to have none.
+
+Row = dict[str, Any]
+Value = TypeVar("Value")
+
+
+@dataclass(slots=True)
+class Result:
+    """One tool call, and what the model read of its result."""
+
+    host: str
+    id: str
+    tool: str
+    time: str
+    cwd: str
+    request: dict[str, Any] = field(default_factory=dict)  # json-v2 fields, without the text.
+    header: str = ""  # The host's own lines, which sift would leave alone.
+    text: str = ""
+    whole: str | None = None  # What sift would have been given, if not `text`.
+    escaped: bool = False  # The model read the output as a JSON string.
+    cut: bool = False  # By the host.
+    reachable: bool = True
+    obstacle: str | None = None  # Why no saving is claimed, although it is reachable.
+
+    @property
+    def day(self) -> date | None:
+        try:
+            instant = datetime.fromisoformat(self.time)
+            return (instant.astimezone(UTC) if instant.tzinfo else instant).date()
+        except (ValueError, OverflowError):
+            return None
+
+
+class Open(dict[str, Value]):
+    """Things that wait for a later row, by id. There are never more than MAX_OPEN."""
+
+    def __init__(self, skipped: Counter[str] | None = None) -> None:
+        self._skipped = Counter() if skipped is None else skipped
+
+    def add(self, name: str, value: Value) -> None:
+        self[name] = value
+        if len(self) > MAX_OPEN:
+            del self[next(iter(self))]
+            self._skipped["calls_without_result"] += 1
+
+
+def text_at(row: Row, key: str) -> str:
+    value = row.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def row_at(row: Row, key: str) -> Row:
+    value = row.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def rows_at(row: Row, key: str) -> list[Row]:
+    value = row.get(key)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def content_at(row: Row, key: str) -> str:
+    """A string, or the text in a list of blocks."""
+    return text_at(row, key) or "".join(text_at(block, "text") for block in rows_at(row, key))
+
+
+def has_media(row: Row, key: str) -> bool:
+    return any("text" not in block for block in rows_at(row, key))
+
+
+def command_line(line: str) -> str:
+    """Enough of a line to route it: one past the parser's limit is given up on anyway."""
+    return line[: shell.MAX_LINE + 1]
