@@ -9,6 +9,8 @@ from sift.state.config import Config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from sift.presenters.dispatch import Presented
 
 SMALL = 64  # Bytes of output that are not worth loading the counter for.
@@ -28,6 +30,9 @@ class Origin:
         self.duration_ms: int | None = None
         self.complete = True
         self.max_tokens: int | None = None  # Overrides the config's.
+        self.trimmed = False  # Whether the caller may have removed the last line end.
+        self.room: int | None = None  # Bytes of a replacement that the host passes on whole.
+        self.host_cut: Callable[[str, bool], str] | None = None  # One of `sift.cuts`.
 
 
 class Shown:
@@ -48,15 +53,16 @@ def handle(text: str, origin: Origin, config: Config, host_text: str | None = No
 
     `host_text` is what the model would read without sift, if that is not `text`.
     """
-    streams = [text.encode()]
+    streams, origin.trimmed = [text.encode()], True
     if reason := bypass(origin, config):
         shown = Shown(streams, reason)
     else:
         shown = process(streams, origin, config)
         if origin.complete:
             keep(streams, shown, origin, config)
-    if host_text is not None and host_text != text:
-        shown = _against(host_text, shown)
+    fits = origin.room is None or len(shown.streams[0]) <= origin.room
+    if not fits or host_text not in (None, text):
+        shown = _against(text if host_text is None else host_text, shown, fits)
     record(shown, origin, config)
     return shown
 
@@ -95,7 +101,9 @@ def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
         shown.presenter = None if shown.reversible else presented.name
         limit = origin.max_tokens or config.max_tokens
         if limit and (shown.unmeasured or shown.output_tokens > limit):
-            return _cut(texts, presented, shown, limit, origin, config) or shown
+            shown = _cut(texts, presented, shown, limit, origin, config) or shown
+        if origin.host_cut and not shown.unmeasured:
+            shown = _count_as_read(texts, shown, origin.host_cut, bool(origin.exit_code))
     except Exception:
         return Shown(streams, "fault")
     return shown
@@ -105,8 +113,15 @@ def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
     from sift.presenters import Output, dispatch
 
     route = origin.route
-    output = Output(route.argv, texts, origin.exit_code, complete=origin.complete and not route.cut)
-    return dispatch.apply(route, output, config.exclude_presenters)
+    # Presenters read whole lines, so they borrow the line end that a host trimmed.
+    lent = "\n" * (origin.trimmed and origin.complete and not texts[0].endswith("\n"))
+    output = Output(route.argv, [texts[0] + lent, *texts[1:]], origin.exit_code)
+    output.complete = origin.complete and not route.cut
+    found = dispatch.apply(route, output, config.exclude_presenters)
+    if lent:
+        found.plain = [found.plain[0].removesuffix(lent)]
+        found.streams = [found.streams[0].removesuffix(lent)]
+    return found
 
 
 def _shrink(texts: list[str], presented: "Presented", route: Route) -> Shown | None:
@@ -158,7 +173,7 @@ def _cut(
     return shown
 
 
-def _against(host_text: str, shown: Shown) -> Shown:
+def _against(host_text: str, shown: Shown, fits: bool) -> Shown:
     """Beat what the host would have shown, and count from that."""
     from sift import tokens
 
@@ -167,7 +182,23 @@ def _against(host_text: str, shown: Shown) -> Shown:
     if shown.unmeasured:
         return host
     host.input_tokens = host.output_tokens = shown.input_tokens = tokens.count(host_text)
-    return shown if shown.output_tokens < host.output_tokens else host
+    return shown if fits and shown.output_tokens < host.output_tokens else host
+
+
+def _count_as_read(
+    texts: list[str], shown: Shown, cut: "Callable[[str, bool], str]", failed: bool
+) -> Shown:
+    """The host cuts after us, so count only what it would let through, before and after."""
+    from sift import tokens
+
+    before, after = "".join(texts), b"".join(shown.streams).decode()
+    if (read := cut(before, failed)) == before:
+        return shown
+    plain = Shown([text.encode() for text in texts])
+    plain.input_tokens = plain.output_tokens = shown.input_tokens = tokens.count(read)
+    shown.output_tokens = tokens.count(cut(after, failed))
+    # More of a failure's report gets through the cut, which is worth a few tokens.
+    return shown if failed or shown.output_tokens < plain.output_tokens else plain
 
 
 def keep(streams: list[bytes], shown: Shown, origin: Origin, config: Config) -> None:

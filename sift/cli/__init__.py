@@ -7,6 +7,8 @@ from sift.errors import SiftError
 
 # Name: the module and the click command in it.
 COMMANDS = {
+    "init": "sift_hooks.cli:init",
+    "doctor": "sift_hooks.cli:doctor",
     "run": "sift.cli.wrappers:run",
     "proxy": "sift.cli.wrappers:proxy",
     "compact": "sift.cli.compact:compact",
@@ -24,11 +26,12 @@ COMMANDS = {
     "recall": "sift.cli.recall:recall",
     "gain": "sift.cli.gain:gain",
     "config": "sift.cli.config:config",
+    "rewrite": "sift_hooks.cli:rewrite",
+    "hook": "sift_hooks.cli:hook",
     "completion": "sift.cli.app:completion",
     "help": "sift.cli.app:help_",
 }
-# Never taken as shorthand, so that no script changes its meaning when one becomes a subcommand.
-RESERVED = {"doctor", "hook", "init", "rewrite"}
+_HOOK = "sift_hooks.hook"  # Hosts call this for every tool, so it too does without click.
 
 
 def main() -> None:
@@ -54,6 +57,9 @@ def main() -> None:
 
 
 def _dispatch(words: list[str]) -> int:
+    if words[:1] == ["hook"] and words[1:2] not in (["-h"], ["--help"]):
+        __import__(_HOOK)
+        return int(sys.modules[_HOOK].main(words[1:]))
     status = _run_directly(words)
     if status is not None:
         return status
@@ -75,7 +81,7 @@ def _run_directly(words: list[str]) -> int | None:
             else:
                 return None
     elif name != "--":
-        argv = [] if name in COMMANDS or name in RESERVED or name.startswith("-") else words
+        argv = [] if name in COMMANDS or name.startswith("-") else words
     if not argv:
         return None
     from sift import runner

@@ -9,7 +9,7 @@ import click
 from click import shell_completion
 
 from sift import __version__
-from sift.cli import COMMANDS, RESERVED
+from sift.cli import COMMANDS
 
 _COMPLETE = "_SIFT_COMPLETE"
 
@@ -19,8 +19,6 @@ class _Table(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in RESERVED and not ctx.resilient_parsing:
-            ctx.fail(f"'{cmd_name}' is reserved. For the program, use: sift run -- {cmd_name}")
         if cmd_name not in COMMANDS:
             return None
         module, name = COMMANDS[cmd_name].split(":")
@@ -34,6 +32,7 @@ def sift() -> None:
     """Give a model the same facts in fewer tokens.
 
     \b
+      sift init                 set up the coding agents that are installed
       sift run -- cargo test    run a command and compact its output
       sift git status           the same, for any name not listed below
       sift gain                 see what that saved

@@ -14,7 +14,7 @@ from sift.cli import streams
 from sift.gain import layout
 from sift.history import replay, report, scan, summary
 from sift.history.corrections import Corrections
-from sift.protocol.v2 import origin_of
+from sift.origins import origin_of
 
 
 @click.command(short_help="Measure what sift would save on a file or on saved conversations.")

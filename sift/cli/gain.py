@@ -10,6 +10,7 @@ from sift import state
 from sift.cli import streams
 from sift.gain import export, records, summary, text
 from sift.state import config, usage
+from sift.state.collect import collect
 
 
 def _instant(_context: click.Context, _parameter: click.Parameter, value: str | None) -> int | None:
@@ -67,6 +68,7 @@ def gain(
     """
     kinds = [kind for kind in summary.PERIODS if periods[kind]] or ["daily"] * graph
     chosen = records.Filter(since, until, command, source, project and _checkout(project))
+    collect()
     if reset:
         if chosen != records.Filter() or kinds or history or limit or as_json or as_csv:
             raise click.UsageError("--reset deletes all of the history, and takes no other option.")

@@ -8,6 +8,7 @@ import click
 from sift.cli import streams
 from sift.gain import layout
 from sift.state import originals
+from sift.state.collect import collect
 
 
 def _ids(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -38,8 +39,9 @@ def recall(
 ) -> None:
     """Print the bytes saved under ID, or under the only id that starts so. Nothing runs again.
 
-    Originals are saved when config.json has "keep_originals": true.
+    An original is saved when a budget cuts it, or config.json has "keep_originals": true.
     """
+    collect()
     if listing:
         if stderr or (name, start, lines, grep) != (None,) * 4:
             raise click.UsageError("--list takes no ID and no selector.")

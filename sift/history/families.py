@@ -13,6 +13,7 @@ SCRIPT = "(local program)"
 SEVERAL = "(several commands)"
 COMPLEX = "(shell script)"
 
+_ROUTED = {*table.FINITE, *table.OTHERS}
 _NAME = re.compile(r"[A-Za-z_][\w.+-]{0,63}", re.ASCII)
 _SCRIPT_ENDINGS = (".js", ".pl", ".ps1", ".py", ".rb", ".sh", ".ts")
 _QUIET = {".", "cd", "echo", "export", "set", "sleep", "source", "true", "umask", "unset"}
@@ -42,7 +43,7 @@ def safe(name: str) -> str:
 
 
 def is_known(program: str) -> bool:
-    return program in _PROGRAMS or any(name.split()[0] == program for name in table.COMMANDS)
+    return program in _PROGRAMS or any(name.split()[0] == program for name in _ROUTED)
 
 
 def commands(line: str) -> list[shell.Pipeline] | None:
@@ -98,6 +99,6 @@ def _with_subcommand(argv: list[str]) -> str:
     rest = launchers.after_options(argv[1:], table.VALUE_OPTIONS.get(program, set()))
     for word in (*rest[:1], *argv[1:2]):
         name = f"{program} {word}"
-        if name in table.COMMANDS or (program in _WITH_SUBCOMMANDS and word in _SUBCOMMANDS):
+        if name in _ROUTED or (program in _WITH_SUBCOMMANDS and word in _SUBCOMMANDS):
             return name
     return program

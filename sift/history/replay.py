@@ -6,7 +6,7 @@ from sift import pipeline, tokens
 from sift.codecs.frame import quote
 from sift.history import families
 from sift.history.results import Result
-from sift.protocol.v2 import origin_of
+from sift.origins import origin_of
 from sift.state import config as settings
 from sift.state.config import Config
 

@@ -1,7 +1,7 @@
 """json-v2: text and what the caller knows about it in, what the model should read out."""
 
 from sift import pipeline, tokens
-from sift.presenters import launchers, routing
+from sift.origins import origin_of
 from sift.protocol.request import INTEGER, SCALAR, SWITCH, TEXT, Request, RequestError, Rule, check
 from sift.state import config as settings
 from sift.state import originals
@@ -68,6 +68,8 @@ def answer(request: Request) -> dict[str, object]:
 
 def _compact(request: Request) -> dict[str, object]:
     check(request, _COMPACT, required="text")
+    if "argv" in request and "command" in request:
+        raise RequestError('give "argv" or "command", not both')
     origin, config = origin_of(request), settings.load_or_off()
     host_text: str = request["host_text" if "host_text" in request else "text"]
     shown = pipeline.handle(request["text"], origin, config, host_text)
@@ -98,31 +100,6 @@ def _is_selectable(request: Request) -> bool:
     """Whether this is a successful native grep, in a known directory."""
     is_grep = (request.get("kind"), request.get("tool")) == ("search", "grep")
     return is_grep and {"semantic", "cwd"} <= request.keys() and not request.get("exit_code")
-
-
-def origin_of(request: Request) -> pipeline.Origin:
-    """What a request says about its text. Replayed histories are described the same way."""
-    kind: str = request.get("kind", "command")
-    if "argv" in request and "command" in request:
-        raise RequestError('give "argv" or "command", not both')
-    if kind in ("file", "search"):
-        route = routing.Route(
-            files=[request["path"]] if kind == "file" and "path" in request else []
-        )
-    elif "argv" in request:
-        route = routing.of_argv(request["argv"])
-    else:
-        route = routing.of_line(request["command"]) if "command" in request else routing.Route()
-    program = launchers.program(request["argv"][0]) if "argv" in request else route.program
-    # Something with spaces or quotes in it may be a whole line, arguments and all.
-    is_name = program and all(char.isalnum() or char in "+-._" for char in program)
-    label: str = program if is_name else request.get("tool", kind)
-    origin = pipeline.Origin(route, label, request.get("source"), request.get("cwd", "."))
-    origin.tool = request.get("tool")
-    origin.max_tokens = request.get("max_tokens")
-    origin.exit_code = request.get("exit_code")
-    origin.complete = request.get("complete", True)
-    return origin
 
 
 def _recall(request: Request) -> dict[str, object]:

@@ -28,15 +28,16 @@ def run(
     raw: bool = False,
     max_tokens: int | None = None,
     view: "View | None" = None,
+    origin: pipeline.Origin | None = None,
 ) -> int:
     """The child's exit status, or minus the signal that ended it. May replace this process.
 
     A `view` takes the pipeline's place for each stream. It was asked for, so no setting stops it.
+    An `origin` is for a caller that knows what `argv` really runs.
     """
     path = system.find(argv[0])
     config = settings.load_or_off()
-    source = "view" if view else "run"
-    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), source)
+    origin = origin or _origin(argv, "view" if view else "run")
     origin.max_tokens = max_tokens
     capture = capture or bool(max_tokens or view)  # Only what has not gone out yet can be cut.
     reason = None if view else pipeline.bypass(origin, config)
@@ -72,6 +73,15 @@ def run(
         Outlet().write(2, f"sift: {fault}\n".encode())
         return max(status, 1)
     return status
+
+
+def _origin(argv: list[str], source: str) -> pipeline.Origin:
+    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), source)
+    if "CODEX_THREAD_ID" in os.environ:
+        from sift import cuts
+
+        origin.host_cut = cuts.codex
+    return origin
 
 
 def _unfit_streams(capture: bool) -> str | None:

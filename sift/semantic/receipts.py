@@ -6,7 +6,6 @@ import time
 from dataclasses import asdict, dataclass, field, fields
 
 from sift import state
-from sift.state import usage
 from sift.state.lock import Lock
 
 VERSION = 1
@@ -42,7 +41,7 @@ def write(receipt: Receipt) -> None:
     line = json.dumps({"version": VERSION, **known}, separators=(",", ":"))
     try:
         with Lock(f"{path()}.lock", patience=0.1):
-            if usage._append(path(), f"{line}\n".encode()) >= MAX_BYTES:
+            if state.append_line(path(), f"{line}\n".encode()) >= MAX_BYTES:
                 os.replace(path(), f"{path()}.1")
     except OSError:
         pass

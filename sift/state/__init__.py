@@ -36,6 +36,32 @@ def open_private(path: str, flags: int) -> int:
         return os.open(path, flags, 0o600)
 
 
+def write_whole(path: str, parts: list[bytes]) -> None:
+    """Nobody ever sees a part of the file."""
+    partial = f"{path}.{os.getpid()}.partial"
+    fd = open_private(partial, os.O_WRONLY | os.O_TRUNC)
+    try:
+        with open(fd, "wb") as file:
+            file.writelines(parts)
+        os.replace(partial, path)
+    except BaseException:
+        os.remove(partial)
+        raise
+
+
+def append_line(path: str, line: bytes) -> int:
+    """Gives the file's new size."""
+    fd = open_private(path, os.O_RDWR | os.O_APPEND)
+    try:
+        if size := os.lseek(fd, 0, os.SEEK_END):
+            os.lseek(fd, size - 1, os.SEEK_SET)
+            if os.read(fd, 1) != b"\n":  # A torn line must not swallow this one.
+                line = b"\n" + line
+        return size + os.write(fd, line)
+    finally:
+        os.close(fd)
+
+
 def _make_private(directory: str) -> None:
     parent = os.path.dirname(directory)
     if parent != directory and not os.path.exists(parent):

@@ -6,12 +6,13 @@ import time
 
 from sift import state
 from sift.errors import SiftError
+from sift.state import spool
 from sift.state.config import Config
 
 VERSION = 1
 DEFAULT_LINES = 200
 MAX_LINES = 10_000
-_ENDING = ".original"
+_ENDING = spool.ORIGINAL
 _DAY = 86_400
 
 
@@ -73,24 +74,20 @@ def save(
         from hashlib import sha256
 
         name = sha256(b"%d:%b%b" % (len(stdout), stdout, stderr)).hexdigest()[:12]
+    parts = [json.dumps(header).encode(), b"\n", stdout, stderr]
     try:
-        _write(_path(name), [json.dumps(header).encode(), b"\n", stdout, stderr])
-        _prune(name, config)
+        store(name, parts, config)
     except OSError:
-        return None
+        try:
+            spool.put(name + _ENDING, parts)
+        except OSError:
+            return None
     return name
 
 
-def _write(path: str, parts: list[bytes]) -> None:
-    partial = f"{path}.{os.getpid()}.partial"
-    fd = state.open_private(partial, os.O_WRONLY | os.O_TRUNC)
-    try:
-        with open(fd, "wb") as file:
-            file.writelines(parts)
-        os.replace(partial, path)
-    except BaseException:
-        os.remove(partial)
-        raise
+def store(name: str, parts: list[bytes], config: Config) -> None:
+    state.write_whole(_path(name), parts)
+    _prune(name, config)
 
 
 def _prune(newest: str, config: Config) -> None:
@@ -137,12 +134,13 @@ def entries() -> list[Entry]:
 
 def read(prefix: str, *, stderr: bool = False) -> bytes:
     prefix = prefix.strip().lower()
-    names = [name for name in _names() if prefix and name.startswith(prefix)]
+    paths = spool.names(_ENDING) | {name: _path(name) for name in _names()}
+    names = [name for name in paths if prefix and name.startswith(prefix)]
     if not names:
         raise RecallError(f"no saved original has the id {prefix[:64]!r}; it may have expired")
     if len(names) > 1:
         raise RecallError(f"{prefix!r} starts {len(names)} ids, such as {names[0]} and {names[1]}")
-    with open(_path(names[0]), "rb") as file:
+    with open(paths[names[0]], "rb") as file:
         entry, data = Entry(names[0], file.readline(4096)), file.read()
     if len(data) != entry.stdout_bytes + entry.stderr_bytes:
         raise RecallError(f"original {entry.id} is damaged")

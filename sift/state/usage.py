@@ -33,34 +33,35 @@ def record(source: str, command: str, directory: str, **fields: str | int | None
             for name, value in fields.items()
             if value is not None
         )
-        _store(f"{{{members}}}\n".encode())
+        _store_or_spool(f"{{{members}}}\n".encode())
     except OSError:
         pass
 
 
-def _store(line: bytes) -> None:
+def _store_or_spool(line: bytes) -> None:
+    try:
+        store(line)
+    except OSError:
+        from sift.state import spool
+
+        spool.put(f"{time.time_ns()}p{os.getpid()}{spool.USAGE}", [line])
+
+
+def store(line: bytes) -> None:
     backup, current = paths()
     # On POSIX an append is atomic, so only rotation needs the lock.
-    if sys.platform != "win32" and _append(current, line) < MAX_BYTES:
+    if sys.platform != "win32" and state.append_line(current, line) < MAX_BYTES:
         return
     from sift.state.lock import Lock
 
-    with Lock(f"{current}.lock", patience=1 if sys.platform == "win32" else 0):
-        size = _append(current, line) if sys.platform == "win32" else os.path.getsize(current)
-        if size >= MAX_BYTES:
-            os.replace(current, backup)
-
-
-def _append(path: str, line: bytes) -> int:
-    fd = state.open_private(path, os.O_RDWR | os.O_APPEND)
     try:
-        if size := os.lseek(fd, 0, os.SEEK_END):
-            os.lseek(fd, size - 1, os.SEEK_SET)
-            if os.read(fd, 1) != b"\n":  # A torn line must not swallow this one.
-                line = b"\n" + line
-        return size + os.write(fd, line)
-    finally:
-        os.close(fd)
+        with Lock(f"{current}.lock", patience=1 if sys.platform == "win32" else 0):
+            if sys.platform == "win32":
+                state.append_line(current, line)
+            if os.path.getsize(current) >= MAX_BYTES:
+                os.replace(current, backup)
+    except OSError:
+        pass  # Another sift holds the lock, and will rotate the file.
 
 
 def reset() -> None:

@@ -1,0 +1,1 @@
+"""sift inside agent hosts. Adapters only translate; `sift.pipeline` decides what is shown."""

@@ -1,0 +1,196 @@
+"""`sift init`, `doctor`, `rewrite` and `hook`."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sift import state
+from sift.errors import SiftError
+from sift.gain import layout
+from sift.state import config
+from sift_hooks import hosts
+from sift_hooks.hosts import Host
+from sift_hooks.rewrite import executable, inert
+from sift_hooks.setup import planner
+from sift_hooks.setup.doctor import Finding, examine
+from sift_hooks.setup.plan import Change, Plan
+from sift_hooks.setup.site import Site
+
+HOSTS = hosts.every()
+_AGENT = click.option(
+    "--agent",
+    "names",
+    multiple=True,
+    type=click.Choice(list(HOSTS), case_sensitive=False),
+    metavar="NAME",
+    help=f"Only this host, found or not. Repeatable. One of: {', '.join(HOSTS)}.",
+)
+
+
+def _flag(*names: str, help: str) -> Callable[[Any], Any]:
+    return click.option(*names, is_flag=True, help=help)
+
+
+def _checkout() -> Path:
+    return Path(state.project_of(".") or ".")
+
+
+def _shown(path: Path) -> str:
+    home = Path(os.path.realpath(Path.home()))
+    return layout.printable(
+        str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+    )
+
+
+@click.command(short_help="Set up the coding agents that are installed.")
+@_AGENT
+@_flag("--project", help="Set up this checkout, and not the user's own settings.")
+@_flag("--replace-rtk", help="Also remove RTK's hooks and instructions from those hosts.")
+@_flag("--instructions-only", help="Ask the model to use `sift run`, and install no hook.")
+@_flag("--shell-prefix", help="Claude Code: see long failing test runs before it cuts them.")
+@_flag("--dry-run", help="Show the plan, and write nothing.")
+@_flag("--uninstall", help="Remove what this command installed.")
+def init(
+    names: tuple[str, ...],
+    project: bool,
+    replace_rtk: bool,
+    instructions_only: bool,
+    shell_prefix: bool,
+    dry_run: bool,
+    uninstall: bool,
+) -> None:
+    """Have the model read compacted output in each coding agent that is installed.
+
+    The plan is shown first. Each file is replaced atomically, and a backup is left beside it.
+    What you have edited stays, and no trust or permission is granted.
+    """
+    if uninstall and (replace_rtk or instructions_only or shell_prefix):
+        raise click.UsageError("--uninstall goes only with --agent, --project and --dry-run.")
+    chosen = [HOSTS[name] for name in dict.fromkeys(names)]
+    chosen = chosen or [host for host in HOSTS.values() if uninstall or host.is_present()]
+    if shell_prefix and (instructions_only or HOSTS["claude"] not in chosen):
+        raise click.UsageError("--shell-prefix is for Claude Code, with its hooks.")
+    if not chosen:
+        raise SiftError("found no coding agent; name one with --agent")
+    site, plan = Site(executable(), _checkout() if project else None, shell_prefix), Plan()
+    touched: dict[Host, list[Path]] = {}
+    advice: list[str] = []
+    for host in chosen:
+        before = {path: change.after for path, change in plan.changes.items()}
+        if uninstall:
+            for part in planner.every_part(host, site):
+                part.remove(plan)
+        else:
+            steps = planner.install(
+                host, site, plan, replace_rtk=replace_rtk, as_text=instructions_only
+            )
+            advice += [f"{host.title}: {step}" for step in steps]
+        after = plan.changes.items()
+        touched[host] = [
+            path for path, each in after if before.get(path, each.before) != each.after
+        ]
+    for host, paths in touched.items():
+        if paths or names or not uninstall:
+            click.echo(click.style(host.title, bold=True) + ": nothing to change" * (not paths))
+        for path in paths:
+            click.echo(_planned(path, plan.changes[path]))
+    for kept in dict.fromkeys(plan.kept):
+        click.echo(f"Kept {layout.printable(kept)}.")
+    _finish(plan, [Path(host.home()) for host in chosen], site, advice, dry_run)
+
+
+def _planned(path: Path, change: Change) -> str:
+    verb = "create" if change.before is None else "delete" if change.after is None else "change"
+    return f"  {verb} {_shown(path)}  ({', '.join(change.reasons)})"
+
+
+def _finish(plan: Plan, homes: list[Path], site: Site, advice: list[str], dry_run: bool) -> None:
+    if dry_run or not plan.changes:
+        click.echo("\nNothing was written." if dry_run else "\nNothing to change.")
+    else:
+        for backup in plan.apply([*homes, site.project or Path.home()]):
+            click.echo(f"Backup: {_shown(backup)}")
+        click.echo(f"\nDone: {layout.counted(len(plan.changes), 'file')} changed.")
+        advice.append("Restart any of these agents that is running. `sift doctor` checks them.")
+    for step in advice:
+        click.echo(f"- {step}")
+
+
+@click.command(short_help="Check that sift works in each coding agent.")
+@_AGENT
+@_flag("--project", help="Only this checkout's settings.")
+@_flag("--json", "as_json", help="Print JSON.")
+def doctor(names: tuple[str, ...], project: bool, as_json: bool) -> int:
+    """Say for each host whether sift is installed, and send a sample through its hook.
+
+    The user's settings and this checkout's are both read. The status is 1 if an installation
+    does not work. Nothing is written or recorded.
+    """
+    sites = [Site(executable())] * (not project)
+    sites += [Site(executable(), _checkout())] * (project or _checkout() != Path.home().resolve())
+    findings: list[Finding] = []
+    for host in map(HOSTS.__getitem__, dict.fromkeys(names) or HOSTS):
+        found = [examine(host, site) for site in sites]
+        findings += [each for each in found if each.route or each.warnings] or found[:1]
+    try:
+        fault = None if config.load().enabled else f'{config.path()} has "enabled": false'
+    except config.ConfigError as error:
+        fault = str(error)
+    if as_json:
+        rows = [{**vars(each), "host": each.host.name} for each in findings]
+        click.echo(json.dumps({"version": 1, "hosts": rows, "config_fault": fault}, indent=2))
+    else:
+        click.echo(
+            layout.page([_report(findings), (fault and f"Nothing is compacted: {fault}") or ""])
+        )
+    is_used = any(each.route for each in findings)
+    return int(any(each.faults for each in findings) or bool(fault and is_used))
+
+
+def _report(findings: list[Finding]) -> str:
+    lines = []
+    for each in findings:
+        if each.route:
+            verdict = "not working" if each.faults else "ok"
+            verdict = click.style(verdict, fg="red" if each.faults else "green")
+            verdict += f" ({each.route} installed for the {each.scope})"
+        else:
+            verdict = (
+                "not installed" + ", but the host is here; run `sift init`" * each.host.is_present()
+            )
+        lines.append(f"{each.host.title:12} {verdict}")
+        lines += [f"  {layout.printable(note)}" for note in (*each.faults, *each.warnings)]
+    return "\n".join(lines)
+
+
+@click.command(short_help="Wrap a shell line in `sift run`, where that is safe.")
+@click.argument("line")
+@click.option("--shell", type=click.Choice(["posix"]), default="posix", help="The line's syntax.")
+@_flag("--json", "as_json", help="Print JSON.")
+def rewrite(line: str, shell: str, as_json: bool) -> int:
+    """Print LINE as Codex's hook would wrap it, with status 0, or as it is, with status 1.
+
+    Only a literal test, build or lint command or a plain `git status` is wrapped. The result still
+    shows the command to a host's permission rules, and runs it once. Nothing is run here.
+    """
+    wrapped = inert(line)
+    found = {"version": 1, "changed": bool(wrapped), "command": wrapped or line}
+    click.echo(json.dumps(found) if as_json else os.fsencode(wrapped or line))
+    return 0 if wrapped else 1
+
+
+@click.command(short_help="Answer a host's hook. `sift init` sets this up.")
+@click.argument("host", type=click.Choice(hosts.HOOKED))
+def hook(host: str) -> int:
+    """Read HOST's payload on standard input, and print the reply, if there is one.
+
+    The status is always 0. After 3 seconds without a whole payload, or past 32 MiB, and on any
+    fault, nothing is printed and the host's own result stands.
+    """
+    from sift_hooks.hook import main
+
+    return main([host])

@@ -1,0 +1,70 @@
+"""One module for each host: how to translate its results, and where sift is installed in it."""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from types import ModuleType
+
+    from sift_hooks.results import Json
+    from sift_hooks.setup.parts import Part
+    from sift_hooks.setup.site import Site
+
+HOOKED = ("claude", "codex", "copilot", "gemini", "vibe")  # These call `sift hook HOST`.
+_MODULES = ("claude", "codex", "pi", "opencode", "hermes", "openclaw", *HOOKED[2:], "instructed")
+
+
+class Host:
+    """What `sift init` and `sift doctor` need to know. A path is the user's, or the project's."""
+
+    name: str
+    title: str
+    programs: tuple[str, ...]  # Any of these on PATH means that the host is installed.
+
+    def home(self) -> str:
+        raise NotImplementedError
+
+    def is_present(self) -> bool:
+        from shutil import which
+
+        return os.path.isdir(self.home()) or any(map(which, self.programs))
+
+    def parts(self, site: "Site") -> "list[Part]":
+        """What makes compaction automatic. A host without any gets instructions."""
+        return []
+
+    def instructions(self, site: "Site") -> "Path | None":
+        """The file that the model reads its standing instructions from."""
+        return None
+
+    def rtk(self, site: "Site") -> "list[Part]":
+        return []
+
+    def advice(self, site: "Site") -> list[str]:
+        """What the user must still do after installing."""
+        return []
+
+    def obstacles(self, site: "Site") -> list[str]:
+        """Why the host would not run what is installed."""
+        return []
+
+    def sample(self, text: str) -> "Json":
+        """What the host would send for a command that printed `text`."""
+        raise NotImplementedError
+
+
+def home(variable: str, default: str) -> str:
+    """A host's directory, which `variable` may relocate."""
+    chosen = os.environ.get(variable) or os.path.join("~", default)
+    return os.path.abspath(os.path.expanduser(chosen))
+
+
+def module(name: str) -> "ModuleType":
+    __import__(f"{__name__}.{name}")  # importlib costs start-up time.
+    return sys.modules[f"{__name__}.{name}"]
+
+
+def every() -> dict[str, Host]:
+    return {host.name: host for name in _MODULES for host in module(name).HOSTS}

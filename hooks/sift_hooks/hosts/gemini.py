@@ -1,0 +1,67 @@
+"""Gemini CLI: an AfterTool hook. Its replacement arrives as an error, so only failures get one."""
+
+import os
+import re
+
+from sift_hooks import hosts, results
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sift_hooks.results import Json
+    from sift_hooks.setup.parts import Part
+    from sift_hooks.setup.site import Site
+
+_FAILURE = r"(?s)(<untrusted_context>\nOutput: )(.*)(\nExit Code: ([1-9]\d{0,9})\n.*)"
+_HEAD, _TAIL = 8_000, 32_000
+
+
+def answer(payload: "Json") -> "Json | None":
+    if (payload["hook_event_name"], payload["tool_name"]) != ("AfterTool", "run_shell_command"):
+        return None
+    if not (failure := re.fullmatch(_FAILURE, payload["tool_response"]["llmContent"])):
+        return None
+    opening, text, closing, status = failure.groups()
+    # Removing an escape could join the two halves of a closing tag, and so open the fence.
+    if re.search(r"</[\w\x1b\[;]*\x1b|untrusted_context", text):
+        return None
+    fields = {"source": "hook-gemini", "tool": payload["tool_name"], "cwd": payload.get("cwd")}
+    fields |= {"command": payload["tool_input"]["command"], "exit_code": int(status)}
+    read = text if len(text) <= _HEAD + _TAIL else text[:_HEAD] + text[-_TAIL:]
+    shown = results.shorter(text, fields, host_text=read, room=_HEAD + _TAIL - 1000)
+    return {"decision": "deny", "reason": opening + shown + closing} if shown else None
+
+
+class Gemini(hosts.Host):
+    name, title, programs = "gemini", "Gemini CLI", ("gemini",)
+
+    def home(self) -> str:
+        return os.path.join(hosts.home("GEMINI_CLI_HOME", ""), ".gemini")
+
+    def parts(self, site: "Site") -> "list[Part]":
+        path = site.folder(self, ".gemini") / "settings.json"
+        command = site.command("gemini", powershell=True)
+        return [site.hook(path, "AfterTool", "run_shell_command", command, 10_000, "jsonc")]
+
+    def instructions(self, site: "Site") -> "Path":
+        return site.folder(self, ".") / "GEMINI.md"
+
+    def rtk(self, site: "Site") -> "list[Part]":
+        folder = site.folder(self, ".gemini")
+        return [
+            site.rtk_hook(folder / "settings.json", ["hooks", "BeforeTool"], "jsonc"),
+            site.rtk_files(folder / "hooks/rtk-hook-gemini.sh", folder / "hooks/.rtk-hook.sha256"),
+            site.rtk_text(self.instructions(site)),
+        ]
+
+    def advice(self, site: "Site") -> list[str]:
+        return ["Trust this folder when Gemini CLI asks."] * bool(site.project)
+
+    def sample(self, text: str) -> "Json":
+        call = {"tool_name": "run_shell_command", "tool_input": {"command": "cargo test"}}
+        text = f"<untrusted_context>\nOutput: {text}\nExit Code: 1\n</untrusted_context>"
+        return {"hook_event_name": "AfterTool", **call, "tool_response": {"llmContent": text}}
+
+
+HOSTS = [Gemini()]

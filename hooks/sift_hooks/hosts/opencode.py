@@ -1,0 +1,32 @@
+"""OpenCode 1 and 2, and Kilo: one plugin, `plugins/opencode.js`."""
+
+import os
+from pathlib import Path
+
+from sift_hooks import hosts
+from sift_hooks.setup.parts import Part
+from sift_hooks.setup.site import Site
+
+
+class OpenCode(hosts.Host):
+    def __init__(self, name: str, title: str) -> None:
+        self.name, self.title, self.programs = name, title, (name,)
+
+    def home(self) -> str:
+        return os.path.join(hosts.home("XDG_CONFIG_HOME", ".config"), self.name)
+
+    def parts(self, site: Site) -> list[Part]:
+        path = site.folder(self, f".{self.name}") / "plugins/sift.js"
+        return [site.plugin(path, "client.js", "opencode.js", source=f"hook-{self.name}")]
+
+    def instructions(self, site: Site) -> Path:
+        return site.folder(self, ".") / "AGENTS.md"
+
+    def rtk(self, site: Site) -> list[Part]:
+        paths = [site.folder(self, f".{self.name}") / "plugins/rtk.ts"]
+        if site.project and self.name == "kilo":
+            paths.append(site.project / ".kilocode/rules/rtk-rules.md")
+        return list(map(site.rtk_files, paths))
+
+
+HOSTS = [OpenCode("opencode", "OpenCode"), OpenCode("kilo", "Kilo")]

@@ -1,0 +1,36 @@
+"""Pi and OMP: an extension, `plugins/pi.js`."""
+
+import os
+from pathlib import Path
+
+from sift_hooks import hosts
+from sift_hooks.setup.parts import Part
+from sift_hooks.setup.site import Site
+
+
+class Pi(hosts.Host):
+    def __init__(self, name: str, title: str) -> None:
+        self.name, self.title, self.programs = name, title, (name,)
+
+    def home(self) -> str:
+        return hosts.home("PI_CODING_AGENT_DIR", f".{self.name}/agent")
+
+    def is_present(self) -> bool:
+        # The two share the variable, so for OMP it proves nothing.
+        is_shared = self.name == "omp" and "PI_CODING_AGENT_DIR" in os.environ
+        return not is_shared and super().is_present()
+
+    def parts(self, site: Site) -> list[Part]:
+        return [site.plugin(self._extensions(site) / "sift.js", "client.js", "pi.js")]
+
+    def instructions(self, site: Site) -> Path:
+        return site.folder(self, ".") / "AGENTS.md"
+
+    def rtk(self, site: Site) -> list[Part]:
+        return [site.rtk_files(self._extensions(site) / "rtk.ts")]
+
+    def _extensions(self, site: Site) -> Path:
+        return site.folder(self, f".{self.name}") / "extensions"
+
+
+HOSTS = [Pi("pi", "Pi"), Pi("omp", "OMP")]

@@ -1,0 +1,63 @@
+"""Mistral Vibe: a post_tool hook."""
+
+from sift_hooks import hosts, results
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sift_hooks.results import Json
+    from sift_hooks.setup.parts import Part
+    from sift_hooks.setup.site import Site
+
+# Past 4,000 tokens Vibe shows 2,000 and saves a file. It counts four bytes as a token.
+_LIMIT, _EXCERPT = 16_000, 8_000
+
+
+def answer(payload: "Json") -> "Json | None":
+    if payload["hook_event_name"] != "post_tool" or not payload["tool_name"].endswith("bash"):
+        return None
+    result = payload["tool_output"]
+    if result.get("timed_out") or result.get("was_truncated"):
+        return None
+    stdout, stderr = result["stdout"], result["stderr"]
+    text = stdout + "\n" * bool(stdout and stderr and not stdout.endswith("\n")) + stderr
+    fields = {"source": "hook-vibe", "tool": "bash", "cwd": payload.get("cwd")}
+    fields |= {"command": payload["tool_input"]["command"], "exit_code": int(result["returncode"])}
+    read = text if len(text) <= _LIMIT else text[:_EXCERPT]
+    if not (shown := results.shorter(text, fields, host_text=read, room=_LIMIT - 100)):
+        return None
+    return {"decision": "deny", "reason": f"returncode: {result['returncode']}\n{shown}"}
+
+
+class Vibe(hosts.Host):
+    name, title, programs = "vibe", "Vibe", ("vibe",)
+
+    def home(self) -> str:
+        return hosts.home("VIBE_HOME", ".vibe")
+
+    def parts(self, site: "Site") -> "list[Part]":
+        entry = {"name": "sift", "type": "post_tool", "match": "bash", "timeout": 10}
+        path = site.folder(self, ".vibe") / "hooks.toml"
+        return [site.toml_hook(path, {**entry, "command": site.command("vibe")})]
+
+    def instructions(self, site: "Site") -> "Path":
+        return site.folder(self, ".") / "AGENTS.md"
+
+    def rtk(self, site: "Site") -> "list[Part]":
+        folder = site.folder(self, ".vibe")
+        return [
+            site.toml_hook(folder / "hooks.toml", None),
+            site.rtk_files(folder / "prompts/rtk.md"),
+        ]
+
+    def advice(self, site: "Site") -> list[str]:
+        return ["Trust this folder when Vibe asks."] * bool(site.project)
+
+    def sample(self, text: str) -> "Json":
+        call = {"tool_name": "file_system.bash", "tool_input": {"command": "cargo test"}}
+        result = {"stdout": text, "stderr": "", "returncode": 0}
+        return {"hook_event_name": "post_tool", **call, "tool_output": result}
+
+
+HOSTS = [Vibe()]

@@ -1,0 +1,51 @@
+"""The shell line that a host runs as a hook, and how to tell sift's and RTK's from others."""
+
+import re
+import shlex
+import sys
+
+from sift.presenters.launchers import program
+
+# With sift gone, a shell gives 127, which some hosts take as a veto.
+_HARMLESS = " 2>/dev/null || true"
+_OURS = re.compile(
+    rf'(?:test -n "\$\w+" \|\| |& )?(.+) hook \w+(?: --project)?(?:{re.escape(_HARMLESS)})?'
+)
+_RTK = re.compile(
+    r"""(?:[^;&|]*[/\\])?(?:rtk(?:\.exe)?['"]? hook \w+|rtk-(?:hook-\w+|rewrite)\.sh['"]?)"""
+)
+
+
+def line(sift: str, words: str, *, powershell: bool) -> str:
+    """`powershell` says which shell the host uses on Windows."""
+    if sys.platform != "win32":
+        return f"{shlex.quote(sift)} {words}{_HARMLESS}"
+    path = sift.replace("\\", "/")
+    if shlex.quote(path) == path:
+        return f"{path} {words}"
+    doubled = path.replace("'", "''")
+    return f"& '{doubled}' {words}" if powershell else f'"{path}" {words}'
+
+
+def _command(entry: object) -> str:
+    command = entry.get("command") if isinstance(entry, dict) else None
+    return command if isinstance(command, str) else ""
+
+
+def is_sift(entry: object) -> bool:
+    return bool(re.search(r"""\bsift(?:\.exe)?['"]* hook \w""", _command(entry)))
+
+
+def is_as_written(entry: object) -> bool:
+    """Whether this is a line that `sift init` wrote, for a sift in any place."""
+    found = _OURS.fullmatch(_command(entry))
+    try:
+        return bool(found) and list(map(program, shlex.split(found[1] if found else ""))) == [
+            "sift"
+        ]
+    except ValueError:
+        return False
+
+
+def is_rtk(entry: object) -> bool:
+    return bool(_RTK.fullmatch(_command(entry)))

@@ -1,0 +1,76 @@
+"""Where sift is being installed, and the parts that each host's installation is made of."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sift_hooks.hosts import Host
+from sift_hooks.setup import commands, json_parts, list_parts, parts, rtk
+from sift_hooks.setup.json_edit import Dialect, Keys
+from sift_hooks.setup.parts import Part
+from sift_hooks.setup.plan import Plan
+
+PLUGINS = Path(__file__).parent.parent / "plugins"
+
+
+@dataclass(frozen=True)
+class Site:
+    sift: str
+    project: Path | None = None  # Without one, the user's own settings.
+    shell_prefix: bool = False
+
+    def folder(self, host: Host, in_project: str) -> Path:
+        return self.project / in_project if self.project else Path(host.home())
+
+    def command(self, host: str, *, defers: bool = False, powershell: bool = False) -> str:
+        """A project's hook `defers` to the user's, where the host would run both."""
+        words = f"hook {host}" + " --project" * bool(defers and self.project)
+        return commands.line(self.sift, words, powershell=powershell)
+
+    def value(self, path: Path, keys: Keys, dialect: Dialect = "json") -> Any:
+        with json_parts.opened(Plan(), path, dialect) as document:
+            return document.get(keys)
+
+    def plugin(self, path: Path, *sources: str, source: str = "") -> Part:
+        text = "\n".join((PLUGINS / name).read_text("utf-8") for name in sources)
+        if sources[0].endswith(".sh"):
+            return parts.File(path, text.replace("__SIFT__", shlex.quote(self.sift)), "#")
+        text = text.replace("__SOURCE__", source)
+        text = text.replace('"__SIFT__"', json.dumps(self.sift, ensure_ascii=False))
+        return parts.File(path, text, "//" if path.suffix == ".js" else "#")
+
+    def json(self, path: Path, value: object) -> Part:
+        return parts.File(path, json.dumps(value, indent=2) + "\n")
+
+    def block(self, host: Host) -> Part | None:
+        path, text = host.instructions(self), (PLUGINS / "instructions.md").read_text("utf-8")
+        return parts.Block(path, text, host.name) if path else None
+
+    def hook(
+        self,
+        path: Path,
+        event: str,
+        matcher: str,
+        command: str,
+        timeout: int = 10,
+        dialect: Dialect = "json",
+    ) -> Part:
+        """In Claude Code's shape, which others have adopted."""
+        entry = {"type": "command", "command": command, "timeout": timeout}
+        group = {"matcher": matcher, "hooks": [entry]}
+        return json_parts.Hook(path, ["hooks", event], group, dialect)
+
+    def rtk_hook(self, path: Path, keys: Keys, dialect: Dialect = "json") -> Part:
+        return json_parts.RtkHook(path, keys, {}, dialect)
+
+    def rtk_files(self, path: Path, *others: Path) -> Part:
+        return rtk.Files(path, others)
+
+    # A host's module runs for every tool call, so it takes these from here and imports none.
+    entry = json_parts.Hook
+    setting = json_parts.Setting
+    toml_hook = list_parts.TomlHook
+    yaml_item = list_parts.YamlItem
+    rtk_text = rtk.Text

@@ -1,0 +1,20 @@
+"""How much of a command's output a host lets its model read. Only that much can be saved."""
+
+CODEX_BYTES = 40_000  # 10,000 tokens, at 4 bytes each.
+CLAUDE_CHARACTERS = 30_000
+CLAUDE_PREVIEW = 2_000
+_CLAUDE_FAILURE = 10_000
+
+
+def codex(text: str, failed: bool = False) -> str:
+    data, half = text.encode(), CODEX_BYTES // 2
+    if len(data) <= CODEX_BYTES:
+        return text
+    return (data[:half] + data[-half:]).decode(errors="ignore")
+
+
+def claude(text: str, failed: bool) -> str:
+    if not failed:
+        return text if len(text) <= CLAUDE_CHARACTERS else text[:CLAUDE_PREVIEW]
+    text, half = text[:CLAUDE_CHARACTERS], _CLAUDE_FAILURE // 2
+    return text if len(text) <= _CLAUDE_FAILURE else text[:half] + text[-half:]

@@ -1,0 +1,24 @@
+"""Move what sandboxed commands left in the spool to the state directory."""
+
+import os
+
+from sift import state
+from sift.state import config, spool, usage
+
+
+def collect() -> None:
+    records, saved = spool.names(spool.USAGE), spool.names(spool.ORIGINAL)
+    if not records and not saved:
+        return
+    from sift.state import originals
+
+    try:
+        os.close(state.open_private(usage.paths()[1], os.O_WRONLY))  # Fails inside the sandbox.
+        for path in records.values():
+            if line := spool.claim(path):
+                usage.store(line)
+        for name, path in saved.items():
+            if data := spool.claim(path):
+                originals.store(name, [data], config.load_or_off())
+    except OSError:
+        pass
