@@ -1,0 +1,168 @@
+import json
+import re
+
+import pytest
+
+from tests.live.hosts import RECIPES
+from tests.live.model import URL
+from tests.support import true_count
+
+pytestmark = pytest.mark.live
+COMPACTED = "[sift omitted 60 passing tests]"
+LONG = "import pytest\n@pytest.mark.parametrize('n', range(1500))\ndef test_many(n): pass\n"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_from_init_to_uninstall(live, name):
+    host = live(name)
+    recipe = host.recipe
+    host.init()
+    failing, *refused = host.converse(f"{recipe.runner} -v", *["make denied"] * bool(recipe.refusal))
+    assert (COMPACTED in failing, "test_case_7" in failing) == (True, False), failing
+    for fact in ("test_sum", "assert (1 + 1) == 3", "1 failed, 60 passed", recipe.failure):
+        assert fact in failing
+    assert host.errors[:1] == [True] * (name == "claude")
+    assert all(recipe.refusal in text.lower() for text in refused), refused
+    assert not (host.project / "ran").exists()
+    [record] = host.records()
+    assert (record["command"], record["exit_code"]) == (recipe.runner, 1)
+    assert record["output_tokens"] <= true_count(failing) < record["input_tokens"] / 2
+
+    host.init("--uninstall")
+    [native] = host.converse(f"{host.recipe.runner} -v")
+    assert ("[sift" in native, "test_case_7" in native) == (False, True)
+    assert len(host.records()) == 1
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_with_sift_gone_the_host_still_works(live, name):
+    host = live(name)
+    host.init(*["--shell-prefix"] * (name == "claude"))
+    host.sift_path.unlink()
+    [native] = host.converse(f"{host.recipe.runner} -v")
+    assert "test_case_7" in native
+    assert "1 failed, 60 passed" in native
+
+
+@pytest.mark.parametrize("name", ["claude", "pi", "opencode", "opencode2", "copilot", "codex"])
+def test_a_long_run_is_read_whole_and_counted_as_the_host_would_cut_it(live, name):
+    host = live(name)
+    host.write({"project/test_long.py": LONG})
+    [native] = host.converse("pytest -v test_long.py")
+    host.init()
+    [shown] = host.converse("pytest -v test_long.py")
+    assert "[sift omitted 1500 passing tests]" in shown
+    [record] = host.records()
+    assert record["input_tokens"] <= true_count(native) * 1.02
+
+
+def test_claude_asks_for_no_more_and_no_less_than_before(live):
+    host = live("claude")
+    [before] = host.converse("make other")
+    host.init("--shell-prefix")
+    assert host.converse("make other") == [before]
+    assert not (host.project / "ran").exists()
+
+
+@pytest.mark.parametrize("route", ["mod", "hook", "both scopes"])
+def test_claude_compacts_each_tool_once_and_no_source(live, route):
+    host = live("claude")
+    source = "".join(f"total = total + 1  # the same line, {n % 2}\n" for n in range(80))
+    host.write({f"project/deep/inside/module_{n}.py": source for n in range(12)})
+    host.recipe.line += " --allowedTools Bash --tools Bash,Grep,Glob,Read"
+    host.init()
+    if route == "hook":
+        (host.home / ".claude/skills/sift/hooks/hooks.json").unlink()
+    elif route == "both scopes":
+        host.init("--project")
+        trusted = {"projects": {str(host.project): {"hasTrustDialogAccepted": True}}}
+        host.write({".claude.json": json.dumps(trusted)})
+    passing, hits, paths, read, printed = host.converse(
+        "pytest -v -k case",
+        ("Grep", {"pattern": "line, 1", "output_mode": "content", "glob": "module_3.py"}),
+        ("Glob", {"pattern": "deep/**/*.py"}),
+        ("Read", {"file_path": str(host.project / "deep/inside/module_3.py")}),
+        "cat deep/inside/module_3.py",
+    )
+    assert passing.startswith(COMPACTED)
+    assert hits.startswith("deep/inside/module_3.py\n2:total = total + 1  # the same line, 1\n4:")
+    assert (paths.count("deep/inside/"), paths.count("module_")) == (1, 12)
+    assert (read.count("the same line"), printed) == (80, source.strip())
+    assert [each["command"] for each in host.records()] == ["pytest", "Grep", "Glob", "cat"]
+    assert not list((host.home.parent / "tmp").glob("sift-*"))
+
+
+def test_claudes_shell_prefix_keeps_the_end_of_a_long_failure_and_the_directory(live):
+    host = live("claude")
+    host.write({"project/sub/test_long.py": f"{LONG}def test_last(): assert 'a' == 'b'\n"})
+    host.recipe.line += " --allowedTools Bash"
+    [native] = host.converse("pytest -v sub")
+    host.init("--shell-prefix")
+    shown, _, place = host.converse("pytest -v sub", "cd sub && pytest -k many", "pwd")
+    assert ("1 failed" in native, "1 failed, 1500 passed" in shown) == (False, True)
+    assert (host.errors, place) == ([True, False, False], str(host.project / "sub"))
+    tested, _, _ = host.records()
+    assert tested["input_tokens"] <= true_count(native)
+
+
+def test_codex_recalls_an_original_that_was_saved_in_its_sandbox(live):
+    host = live("codex")
+    host.write({".config/sift/config.json": '{"max_tokens": 64}'})
+    host.init()
+    shown, probe = host.converse("pytest -v", "touch ~/.local/state/sift/probe")
+    assert "Read-only" in probe
+    assert "test_case_7" in host.sift("recall", re.search(r"sift recall (\w+)", shown)[1])
+
+
+def test_codex_direct_calls_are_replaced_with_their_status(live):
+    host = live("codex-direct")
+    host.init()
+    [shown] = host.converse("cd . && pytest -v 2>&1")
+    assert shown.startswith(f"Process exited with code 1\nOutput:\n{COMPACTED}")
+    assert [each["source"] for each in host.records()] == ["hook-codex"]
+
+
+def test_a_command_that_a_codex_rule_allows_stays_outside_the_sandbox(live):
+    host = live("codex")
+    host.write({".codex/rules/more.rules": 'prefix_rule(pattern=["pytest"], decision="allow")\n'})
+    host.write({"project/test_home.py": f"def test_it(): open({str(host.home / 'x')!r}, 'w')\n"})
+    host.init()
+    host.converse("pytest test_home.py")
+    assert (host.home / "x").exists()
+
+
+def test_doctor_follows_codexs_own_view_of_trust(live):
+    host = live("codex")
+    host.init()
+    hooks, config = host.home / ".codex/hooks.json", host.home / ".codex/config.toml"
+    assert "untrusted" in host.offline(host.sift_path, "doctor", "--agent", "codex").stdout
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "t", "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {}},
+    ]
+    host.write({"requests": "".join(f"{json.dumps(each)}\n" for each in requests)})
+    listing = host.offline("sh", "-c", "(cat ~/requests; sleep 5) | codex app-server").stdout
+    [reply] = [each for each in map(json.loads, listing.splitlines()) if each.get("id") == 2]
+    with config.open("a") as file:  # What Codex writes when the user trusts a hook.
+        for hook in reply["result"]["data"][0]["hooks"]:
+            file.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+    assert "ok (hook" in host.sift("doctor", "--agent", "codex")
+    hooks.write_text(hooks.read_text().replace('"timeout": 10', '"timeout": 11', 1))
+    assert "trust PreToolUse\n" in host.offline(host.sift_path, "doctor", "--agent", "codex").stdout
+
+
+def test_pis_grep_reaches_semantic_selection_only_with_consent(live):
+    host = live("pi")
+    hits = "".join(f"retry = plan(attempt={n}, wait=True, label='number {n}')\n" for n in range(6))
+    host.write({f"project/src/part_{n}.py": hits for n in range(6)})
+    host.env |= {"TYPESAFE_API_KEY": "key-for-tests", "TYPESAFE_BASE_URL": URL}
+    host.init()
+    search = ("grep", {"pattern": "retry", "path": "src"})
+    [ordinary] = host.converse(search)
+    assert (ordinary.count("retry = plan"), ordinary.count("part_0.py")) == (36, 1)
+    host.sift("semantic", "enable")
+    [selected] = host.converse(search)
+    assert selected.startswith("[sift INCOMPLETE: omitted 5 of 6 passages")
+    assert selected.count("retry = plan") == 6
+    original = host.sift("recall", re.search(r"sift recall (\w+)", selected)[1])
+    assert original.count("retry = plan") == 36
