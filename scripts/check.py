@@ -13,7 +13,7 @@ CHECKS = [
     ["ruff", "check"],
     ["ruff", "format", "--check"],
     ["mypy", "--platform", "linux"],
-    ["mypy", "--platform", "win32", "sift"],
+    ["mypy", "--platform", "win32", "sift", "hooks"],
     ["lint-imports"],
     ["pytest", "-q", "-n", "auto", *sys.argv[1:]],
 ]

@@ -4,6 +4,11 @@ CODEX_BYTES = 40_000  # 10,000 tokens, at 4 bytes each.
 CLAUDE_CHARACTERS = 30_000
 CLAUDE_PREVIEW = 2_000
 _CLAUDE_FAILURE = 10_000
+CODEX_ROOM = 9_900  # It cuts a hook's replacement at 10,000 bytes, and the status needs a line.
+
+# What each puts where it has cut.
+CLAUDE_MARK = r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\."
+CODEX_MARK = r"…\d+ (?:tokens|chars) truncated…|\.\.\. \d+ bytes omitted \.\.\."
 
 
 def codex(text: str, failed: bool = False) -> str:

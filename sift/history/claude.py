@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from sift import cuts
 from sift.history import results
 from sift.history.results import Open, Result, Row, row_at, rows_at, text_at
 
@@ -13,7 +14,7 @@ _OTHER_ROWS |= {"file-history-snapshot", "last-prompt", "progress", "queue-opera
 _OTHER_ROWS |= {"system", "tools-used"}
 _KINDS = {"Bash": "command", "Read": "file", "Grep": "search", "Glob": "listing"}
 _EXIT = re.compile(r"Exit code (\d{1,10})(?:\n|\Z)")
-_CUT = re.compile(r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.")
+_CUT = re.compile(cuts.CLAUDE_MARK)
 
 
 class Reader:
@@ -45,7 +46,7 @@ def _call(row: Row, block: Row) -> Result:
     time, cwd = text_at(row, "timestamp"), text_at(row, "cwd")
     result = Result("claude", text_at(block, "id"), tool, time, cwd)
     result.request = {"tool": tool, "kind": _KINDS.get(tool, "other")}
-    result.reachable = tool in _KINDS or tool.startswith("mcp__")
+    result.reachable = tool in ("Bash", "Grep", "Glob") or tool.startswith("mcp__")
     if tool == "Bash":
         result.request["command"] = results.command_line(text_at(given, "command"))
     elif tool == "Read":

@@ -1,10 +1,12 @@
 """Codex's saved conversations.
 
 A `CommandExecution` row says what ran and what it printed. The call's output row says how much of
-that the model read, and only that much is counted.
+that the model read, and only that much is counted. Reach is that of sift's two hooks: a check is
+wrapped before it runs, and any other direct call is replaced after Codex has cut it.
 """
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -13,20 +15,18 @@ from urllib.request import url2pathname
 
 import orjson
 
-from sift import shell
+from sift import cuts
 from sift.codecs.frame import quote
 from sift.history import results
 from sift.history.results import Open, Result, Row, row_at, text_at
-from sift.presenters import launchers, routing
-from sift.runner.hold import WINDOW
+from sift.presenters import checks, launchers
 
-LIMIT = 40_000  # Bytes that the model gets of one result: 10,000 tokens, at 4 bytes each.
 _KEPT = 60 << 10  # A row keeps about 64 KiB of output, so one near that size may not be whole.
 _SHELLS = {"exec_command": "cmd", "shell": "command", "shell_command": "command"}
 _HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script )(?:.*\n){1,8}?Output:\n")
 _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,10})")
 _RUNNING = re.compile(r"running with session ID (\d+)")
-_CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\.\.\. \d+ bytes omitted \.\.\.")
+_CUT = re.compile(cuts.CODEX_MARK)
 
 
 @dataclass
@@ -81,8 +81,10 @@ class Reader:
     def _called(self, payload: Row, time: str) -> None:
         tool, given = text_at(payload, "name"), _arguments(payload)
         result = Result("codex", text_at(payload, "call_id"), tool, time, self._cwd)
-        result.request, result.reachable = {"kind": "other"}, False
-        if tool in _SHELLS:
+        result.request, result.reachable = {"kind": "other", "tool": tool}, False
+        if f"{text_at(payload, 'namespace')}{tool}".startswith("mcp__"):
+            result.reachable, result.room = True, cuts.CODEX_ROOM
+        elif tool in _SHELLS:
             _set_command(result, given.get(_SHELLS[tool]))
             result.cwd = text_at(given, "workdir") or result.cwd
         elif tool == "write_stdin" and (first := self._processes.get(str(given.get("session_id")))):
@@ -115,7 +117,8 @@ class Reader:
         if result.tool not in _SHELLS:
             yield from _from_script(result, call.runs)
         elif call.runs:
-            yield _as_read(call.runs[0], result)
+            run = call.runs[0]
+            yield _as_read(run, result) if run.reachable else _replaced(run, result)
         else:
             self._answered.add(result.id, None)
             if running := _RUNNING.search(result.header):
@@ -136,15 +139,12 @@ def _arguments(payload: Row) -> Row:
 
 
 def _set_command(result: Result, command: object) -> None:
-    """A hook can only wrap a line that sift understands."""
     if isinstance(command, list) and command and all(isinstance(word, str) for word in command):
         line = launchers.shell_line([launchers.program(command[0]), *command[1:]])
-        if line is None:
-            result.request, result.reachable = {"argv": command}, True
-        command = line
+        command = shlex.join(command) if line is None else line
     if isinstance(command, str):
-        result.request = {"command": results.command_line(command)}
-        result.reachable = shell.parse(command) is not None
+        result.request = {"command": (line := results.command_line(command))}
+        result.reachable = checks.argv_of(line) is not None
 
 
 def _execution(item: Row, time: str, cwd: str) -> Result:
@@ -153,11 +153,8 @@ def _execution(item: Row, time: str, cwd: str) -> Result:
     _set_command(run, item.get("command"))
     if type(status := item.get("exit_code")) is int:
         run.request["exit_code"] = status
-    secs, nanos = map(row_at(item, "duration").get, ("secs", "nanos"))
-    if isinstance(secs, int) and isinstance(nanos, int) and secs + nanos / 1e9 > WINDOW:
-        argv, line = run.request.get("argv"), run.request.get("command", "")
-        if not (routing.of_argv(argv) if argv else routing.of_line(line)).finite:
-            run.obstacle = "slow"  # `sift run` may have streamed it.
+    if run.reachable and isinstance(seconds := row_at(item, "duration").get("secs"), int):
+        run.held = seconds
     return run
 
 
@@ -179,13 +176,18 @@ def _as_read(run: Result, read: Result) -> Result:
     return found
 
 
+def _replaced(run: Result, read: Result) -> Result:
+    """A direct call that is no check. The hook gets the text that the model got."""
+    found = replace(run, tool=read.tool, header=read.header, text=read.text, cut=read.cut)
+    found.request["complete"] = not read.cut
+    found.reachable, found.room = "exit_code" in run.request, cuts.CODEX_ROOM
+    return found
+
+
 def _within_limit(run: Result) -> Result:
     """A command whose output row is missing: the model read at most the two ends."""
-    data = run.text.encode()
-    if len(data) <= LIMIT:
-        return run
-    ends = (data[: LIMIT // 2] + data[-LIMIT // 2 :]).decode(errors="ignore")
-    return _as_read(run, replace(run, text=ends, cut=True))
+    ends = cuts.codex(run.text)
+    return run if ends == run.text else _as_read(run, replace(run, text=ends, cut=True))
 
 
 def _from_script(script: Result, runs: list[Result]) -> Iterator[Result]:

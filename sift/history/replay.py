@@ -21,6 +21,7 @@ class Outcome:
     why_not: str | None = None  # Why nothing was saved.
     has_presenter: bool = False
     verbatim: bool = False
+    reachable: bool = True
 
 
 def config() -> Config:
@@ -33,8 +34,8 @@ def config() -> Config:
 def replay(result: Result, config: Config) -> Outcome:
     origin = origin_of(result.request)
     given = result.text if result.whole is None else result.whole
-    why_not = pipeline.bypass(origin, config) or result.obstacle
-    why_not = why_not if result.reachable else "unreachable"
+    origin.trimmed, verbatim = True, origin.route.is_verbatim(given)
+    why_not = pipeline.bypass(origin, config) or _obstacle(result, verbatim, config)
     shown = pipeline.Shown([], why_not)
     if why_not is None:
         shown = pipeline.process([given.encode()], origin, config)
@@ -42,7 +43,8 @@ def replay(result: Result, config: Config) -> Outcome:
     read = shown.input_tokens if counted else tokens.count(result.text)
     outcome = Outcome(tokens.count(result.header) + read, _family(result))
     outcome.has_presenter = bool(origin.route.presenter or shown.presenter)
-    outcome.verbatim = origin.route.is_verbatim(given)
+    outcome.verbatim = verbatim
+    outcome.reachable = result.reachable or why_not == "wrapped"
     if not shown.unmeasured:
         outcome.saved = max(read - _tokens_after(result, shown, read), 0)
     if not outcome.saved:
@@ -51,8 +53,15 @@ def replay(result: Result, config: Config) -> Outcome:
     return outcome
 
 
+def _obstacle(result: Result, verbatim: bool, config: Config) -> str | None:
+    if not result.reachable:
+        return "verbatim" if verbatim else "unreachable"
+    return "slow" if result.held > config.hold_seconds else result.obstacle
+
+
 def _tokens_after(result: Result, shown: pipeline.Shown, read: int) -> int:
-    if shown.output_tokens >= shown.input_tokens:
+    is_too_long = result.room is not None and len(shown.streams[0]) > result.room
+    if is_too_long or shown.output_tokens >= shown.input_tokens:
         return read
     text = shown.streams[0].decode()
     text = quote(text)[1:-1] if result.escaped else text
@@ -64,6 +73,4 @@ def _tokens_after(result: Result, shown: pipeline.Shown, read: int) -> int:
 def _family(result: Result) -> str | None:
     request = result.request
     found = request.get("exit_code") != 127
-    if "argv" in request:
-        return families.of_argv(request["argv"], found=found)
     return families.of_line(request["command"], found=found) if "command" in request else None

@@ -29,7 +29,7 @@ _SKIPPED = {
 }
 WHY_NOT = {
     "unreachable": "No hook reaches it",
-    "verbatim": "Source, diffs and search hits stay verbatim",
+    "verbatim": "Source and diffs stay verbatim",
     "no_gain": "No form is shorter",
     "cut": "The host had already cut it",
     "slow": "It ran long enough to be streamed",

@@ -29,6 +29,8 @@ class Result:
     escaped: bool = False  # The model read the output as a JSON string.
     cut: bool = False  # By the host.
     reachable: bool = True
+    room: int | None = None  # Bytes that a hook's replacement may have.
+    held: int = 0  # Seconds for which `sift run` would have held the output.
     obstacle: str | None = None  # Why no saving is claimed, although it is reachable.
 
     @property

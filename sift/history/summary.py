@@ -73,7 +73,7 @@ class Report:
     corrections: Corrections | None = None
 
     def add(self, result: Result, outcome: Outcome) -> None:
-        one = Totals(1, outcome.tokens, outcome.tokens * result.reachable, outcome.saved)
+        one = Totals(1, outcome.tokens, outcome.tokens * outcome.reachable, outcome.saved)
         self.totals.add(one)
         self.hosts.add(result.host, one)
         self.tools.add(families.safe(result.tool), one)

@@ -16,9 +16,8 @@ _MAX_BYTES = {USAGE: 16 << 10, ORIGINAL: 16 << 20}
 
 
 def _path() -> str:
-    user = 0 if sys.platform == "win32" else os.getuid()
     whose = zlib.crc32(os.fsencode(state.state_dir()))
-    return os.path.join(os.environ.get("TMPDIR") or "/tmp", f"sift-spool-{user}-{whose:08x}")
+    return os.path.join(os.environ.get("TMPDIR") or "/tmp", f"sift-spool-{whose:08x}")
 
 
 def directory() -> str | None:

@@ -27,7 +27,9 @@ class Live:
         for folder in (self.project, self.sift_path.parent, root / "tmp"):
             folder.mkdir(parents=True)
         self.sift_path.symlink_to(SIFT)
-        self.program("pytest", f'exec {shlex.quote(sys.executable)} -Bm pytest -p no:cacheprovider "$@"')
+        self.program(
+            "pytest", f'exec {shlex.quote(sys.executable)} -Bm pytest -p no:cacheprovider "$@"'
+        )
         self.program("suite", 'exec pytest "$@"')
         self.write({"project/test_it.py": f"{PASSING}def test_sum(): assert 1 + 1 == 3\n"})
         self.write({"project/Makefile": "denied other:\n\ttouch ran\n", **recipe.files})
@@ -66,7 +68,9 @@ class Live:
     def converse(self, *steps):
         """What the model saw of each step."""
         model = Path(__file__).with_name("model.py")
-        done = self.offline(sys.executable, model, json.dumps(steps), *shlex.split(self.recipe.line))
+        done = self.offline(
+            sys.executable, model, json.dumps(steps), *shlex.split(self.recipe.line)
+        )
         found = json.loads(done.stdout or "{}")
         assert len(found.get("saw", ())) == len(steps), done.stderr[-3000:]
         self.errors = found["errors"]

@@ -61,7 +61,11 @@ def _opencode(program, failure=""):
 
 
 def _copilot():
-    env = {"COPILOT_PROVIDER_BASE_URL": f"{URL}/v1", "COPILOT_MODEL": "m", "COPILOT_OFFLINE": "true"}
+    env = {
+        "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+        "COPILOT_MODEL": "m",
+        "COPILOT_OFFLINE": "true",
+    }
     line = "copilot -p go --allow-all-tools --deny-tool 'shell(make)'"
     # Copilot shortens pytest's output itself, unless it runs behind a script.
     return Recipe("copilot", line, {}, env, "completed with exit code 1>", "denied", "suite")

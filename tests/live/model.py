@@ -108,7 +108,9 @@ class Model(ThreadingHTTPServer):
 
     def gemini(self, request):
         parts = [part for row in request["contents"] for part in row["parts"]]
-        found = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
+        found = [
+            part["functionResponse"]["response"] for part in parts if "functionResponse" in part
+        ]
         step = self.next_step([next(iter(each.values())) for each in found], request.get("tools"))
         call = {"name": "run_shell_command", "args": {"command": step}}
         content = {"role": "model", "parts": [{"functionCall": call} if step else {"text": "done"}]}

@@ -17,7 +17,9 @@ def test_from_init_to_uninstall(live, name):
     host = live(name)
     recipe = host.recipe
     host.init()
-    failing, *refused = host.converse(f"{recipe.runner} -v", *["make denied"] * bool(recipe.refusal))
+    failing, *refused = host.converse(
+        f"{recipe.runner} -v", *["make denied"] * bool(recipe.refusal)
+    )
     assert (COMPACTED in failing, "test_case_7" in failing) == (True, False), failing
     for fact in ("test_sum", "assert (1 + 1) == 3", "1 failed, 60 passed", recipe.failure):
         assert fact in failing

@@ -22,7 +22,6 @@ PREFIX_KEY = "CLAUDE_CODE_SHELL_PREFIX"
 PREFIX_FILE = "sift-shell-prefix"
 # The host's own lines come before and after what the command printed.
 _RESULT = r"(?s)(Exit code (\d{1,10})\n)?(.*?)(\n+<system-reminder>\n.*</system-reminder>\s*)?"
-CUT = r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\."
 
 
 def answer(payload: "Json") -> "Json | None":
@@ -67,7 +66,7 @@ def _content(payload: "Json") -> "str | list[Json] | None":
         if bool(failed) != bool(status) or not _is_finished(result):
             return None  # A refusal also arrives as an error, but with no status.
         fields["exit_code"] = int(code) if failed else _success(result)
-        fields["complete"] = not (failed and re.search(CUT, text))
+        fields["complete"] = not (failed and re.search(cuts.CLAUDE_MARK, text))
     if text.startswith("<persisted-output>"):
         shown = _whole(result, fields, text)
     else:

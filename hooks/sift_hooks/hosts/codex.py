@@ -5,6 +5,7 @@ import os
 import re
 import sys
 
+from sift import cuts
 from sift.state import spool
 from sift.state.collect import collect
 from sift_hooks import hosts, results
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
     from sift_hooks.setup.parts import Part
     from sift_hooks.setup.site import Site
 
-ROOM = 9_900  # Codex cuts a replacement at 10,000 bytes, and the status needs a line.
 _TAIL = 1 << 20  # Bytes of the transcript in which a command's own row is looked for.
-CUT = r"…\d+ (?:tokens|chars) truncated…|\.\.\. \d+ bytes omitted \.\.\."
 
 
 def has_user_hook() -> bool:
@@ -62,12 +61,13 @@ def _after(payload: "Json") -> str | None:
         [block] = result["content"]
         if result.get("isError") or result.get("structuredContent"):
             return None
-        return results.shorter(block["text"], fields | {"kind": "other"}, room=ROOM)
+        return results.shorter(block["text"], fields | {"kind": "other"}, room=cuts.CODEX_ROOM)
     # A replacement erases the status, so without it there can be none.
     if tool != "Bash" or (status := _status(payload)) is None:
         return None
     fields |= {"command": payload["tool_input"]["command"], "exit_code": status}
-    shown = results.shorter(result, fields | {"complete": not re.search(CUT, result)}, room=ROOM)
+    fields["complete"] = not re.search(cuts.CODEX_MARK, result)
+    shown = results.shorter(result, fields, room=cuts.CODEX_ROOM)
     return shown and f"Process exited with code {status}\nOutput:\n{shown}"
 
 
