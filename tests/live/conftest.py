@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -68,9 +69,8 @@ class Live:
     def converse(self, *steps):
         """What the model saw of each step."""
         model = Path(__file__).with_name("model.py")
-        done = self.offline(
-            sys.executable, model, json.dumps(steps), *shlex.split(self.recipe.line)
-        )
+        argv = shlex.split(self.recipe.line.replace("UNIQUE", str(uuid.uuid4())))
+        done = self.offline(sys.executable, model, json.dumps(steps), *argv)
         found = json.loads(done.stdout or "{}")
         assert len(found.get("saw", ())) == len(steps), done.stderr[-3000:]
         self.errors = found["errors"]

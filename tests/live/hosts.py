@@ -108,7 +108,7 @@ def _openclaw():
     config["agents"] = {"defaults": {"model": "local/m", "workspace": "~/project"}}
     config["tools"] = {"toolSearch": False}
     files = {".openclaw/openclaw.json": json.dumps(config)}
-    line = "openclaw agent --local --agent main -m go"
+    line = "openclaw agent --local --agent main --session-id UNIQUE -m go"
     return Recipe("openclaw", line, files, {}, "(Command exited with code 1)")
 
 

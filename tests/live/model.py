@@ -75,6 +75,7 @@ class Model(ThreadingHTTPServer):
         rows = [row for row in request["input"] if row.get("type", "").endswith("_call_output")]
         step = self.next_step([_flat(row["output"]) for row in rows])
         item = {"call_id": f"call_{len(rows)}"}
+        usage = {"input_tokens": 7, "output_tokens": 2, "total_tokens": 9}
         given = json.dumps({"cmd": step, "login": False, "yield_time_ms": 30_000})
         if not step:
             content = [{"type": "output_text", "text": "done"}]
@@ -87,7 +88,7 @@ class Model(ThreadingHTTPServer):
             item |= {"type": "custom_tool_call", "name": "exec", "input": script}
         return [
             {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": f"resp_{len(rows)}"}},
+            {"type": "response.completed", "response": {"id": f"resp_{len(rows)}", "usage": usage}},
         ]
 
     def completions(self, request):

@@ -65,10 +65,13 @@ class Document:
     def drop(self, keys: Keys) -> None:
         parent, node = self._find(keys[:-1])[0], self._find(keys)[0]
         start, end = node.lead, node.end
-        if re.match(r",?[ \t]*[\n\]}]", self.text[end:]) and not self._follows_comment(node):
+        others = [each for each in parent.children.values() if each is not node]
+        gap = max((each.end for each in others if each.end <= start), default=parent.start)
+        # What follows the node must not be joined to a comment on the line above.
+        is_safe = "//" not in self.text[gap:start] or re.match(r",?[ \t]*\n", self.text[end:])
+        if is_safe and re.match(r",?[ \t]*[\n\]}]", self.text[end:]):
             start = len(self.text[:start].rstrip())
         cuts = [(start, end, "")]
-        others = [each for each in parent.children.values() if each is not node]
         if node.comma is not None:
             cuts.append((node.comma, node.comma + 1, ""))
         elif others and (comma := others[-1].comma):
@@ -77,11 +80,6 @@ class Document:
         self._splice(
             *(cuts if around.strip(" \t\r\n,") else [(parent.start + 1, parent.end - 1, "")])
         )
-
-    def _follows_comment(self, node: _Node) -> bool:
-        """Whether joining what follows the node to the line above would comment it out."""
-        above = self.text[: node.lead].rstrip().rpartition("\n")[2]
-        return "//" in above and not re.match(r",?[ \t]*\n", self.text[node.end :])
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
         text = self.text

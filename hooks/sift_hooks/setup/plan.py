@@ -66,8 +66,9 @@ class Plan:
         change.reasons += [reason] * (reason not in change.reasons)
 
     def take_back(self, path: Path, rest: str, is_empty: bool, reason: str) -> None:
-        """Our part of a shared file is gone. With no backup, it was we who made the file."""
-        if is_empty and not path.is_symlink() and not _backup(path, 1).exists():
+        """Our part of a shared file is gone. We made it, unless a backup is from before us."""
+        first = _read(_backup(path, 1))
+        if is_empty and not path.is_symlink() and (first is None or b"sift" in first):
             self.write(path, None, reason, backup=False)
         else:
             self.write(path, rest, reason)

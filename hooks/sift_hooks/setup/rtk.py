@@ -58,10 +58,10 @@ class Text(Part):
         if (text := plan.text(self.path)) is None:
             return
         rest = _IMPORT.sub(imported, _BLOCK.sub("", text))
-        for start in reversed([heading.start() for heading in _HEADING.finditer(rest)]):
-            ends = (start + end.end() for end in re.finditer("\n", rest[start : start + _LONGEST]))
-            if end := next((end for end in ends if _is_known(rest[start:end])), None):
-                rest = rest[:start] + rest[end:]
+        # In order and longest first, since one known text may hold another.
+        for ahead in [rest[at.start() :][:_LONGEST] for at in _HEADING.finditer(rest)]:
+            pieces = [ahead[: end.end()] for end in re.finditer("\n", ahead)]
+            rest = rest.replace(next(filter(_is_known, reversed(pieces)), ""), "", 1)
         if re.search(r"(?m)^# RTK$|^<!-- rtk-instructions", rest):
             self.keep(plan, "RTK's text")
         if rest != text:

@@ -1,0 +1,195 @@
+import json
+import os
+import subprocess
+import tomllib
+
+import pytest
+
+from sift_hooks import hosts
+from tests.hooks.conftest import files, write
+from tests.support import SIFT, posix, table
+
+HOSTS = list(hosts.every())
+EVERY = [word for name in HOSTS for word in ("--agent", name)]
+OTHER = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo mine"}]}
+SETTINGS = {
+    "claude": (".claude/settings.json", json.dumps({"é": 1.50, "hooks": {"PostToolUse": [OTHER]}})),
+    "codex": (".codex/hooks.json", json.dumps({"hooks": {"Stop": [OTHER]}}, indent="\t") + "\n"),
+    "gemini": (".gemini/settings.json", '// mine\n{\n    "ui": {} /* too */\n}\n'),
+    "openclaw": (".openclaw/openclaw.json", "{\n  // mine\n  gateway: { port: 1, },\n}\n"),
+    "vibe": (".vibe/hooks.toml", '# mine\n[[hooks]]\nname = "a"  # too\ncommand = "echo"\n'),
+    "hermes": (".hermes/config.yaml", "# mine\nplugins:\n  enabled:\n  - a  # too\nmodel: 'm'\n"),
+    "droid": (".factory/AGENTS.md", "# Mine\n\nUse tabs.\n"),
+}
+SAVED_AS = {
+    "clean": lambda text: text.encode(),
+    "BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
+}
+
+
+@pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
+@pytest.mark.parametrize("mode", [[], ["--instructions-only"]], ids=["hooks", "instructions"])
+def test_twice_changes_nothing_and_uninstall_leaves_nothing(sift, init, scope, mode):
+    root = sift.root / ("work" if scope else "home")
+    planned = init(*EVERY, *scope, *mode, "--dry-run")
+    assert (files(sift.root / "home"), files(sift.root / "work")) == ({}, {})
+    init(*EVERY, *scope, *mode)
+    installed = files(root, backups=True)
+    assert all(name.rpartition("/")[2] in planned for name in installed)
+    assert len(installed) >= 8
+    assert "\nNothing to change." in init(*EVERY, *scope, *mode)
+    assert files(root, backups=True) == installed
+    init("--uninstall", *scope)
+    assert (files(sift.root / "home"), files(sift.root / "work")) == ({}, {})
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.parametrize("saved", SAVED_AS)
+def test_the_users_settings_come_back_byte_for_byte(init, home, name, saved):
+    place, text = SETTINGS[name]
+    path = write(home / place, before := SAVED_AS[saved](text))
+    init("--agent", name)
+    after = path.read_bytes()
+    assert b"sift" in after
+    assert all(word in after for word in (b"mine", b"too") if word in before)
+    assert b"\r\n" not in before or after.count(b"\r\n") == after.count(b"\n")
+    assert path.with_name(f"{path.name}.sift-backup").read_bytes() == before
+    init("--uninstall")
+    assert files(home) == {place: before}
+
+
+def test_hosts_are_found_by_folder_or_program(sift, init, home):
+    assert b"name one with --agent" in sift("init").stderr
+    (home / ".codex").mkdir()
+    sift.stub("pi", "exit 0")
+    shown = init()
+    assert {name.split("/")[0] for name in files(home)} == {".codex", ".pi"}
+    assert "trust sift's two hooks" in shown
+    assert not (home / ".codex/config.toml").exists()
+
+
+@table(
+    "name, variable, inside",
+    {
+        "claude": ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        "codex": ("codex", "CODEX_HOME", "hooks.json"),
+        "pi": ("pi", "PI_CODING_AGENT_DIR", "extensions/sift.js"),
+        "opencode": ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/sift.js"),
+        "copilot": ("copilot", "COPILOT_HOME", "hooks/sift.json"),
+        "hermes": ("hermes", "HERMES_HOME", "config.yaml"),
+        "vibe": ("vibe", "VIBE_HOME", "hooks.toml"),
+        "openclaw": ("openclaw", "OPENCLAW_STATE_DIR", "openclaw.json"),
+        "gemini": ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        "droid": ("droid", "FACTORY_HOME_OVERRIDE", ".factory/AGENTS.md"),
+        "kimi": ("kimi", "KIMI_CODE_HOME", "AGENTS.md"),
+    },
+)
+def test_a_relocated_home(sift, init, home, monkeypatch, name, variable, inside):
+    monkeypatch.setenv(variable, str(sift.root / "elsewhere"))
+    init("--agent", name.upper())
+    assert (inside in files(sift.root / "elsewhere"), files(home)) == (True, {})
+
+
+@table(
+    "name, text",
+    {
+        "torn": ("claude", '{"hooks": '),
+        "a list": ("claude", "[]"),
+        "wrong type": ("claude", '{"hooks": {"PostToolUse": "x"}}'),
+        "duplicate": ("codex", '{"hooks": {}, "hooks": {}}'),
+        "deep": ("codex", '{"a":' * 1000),
+        "UTF-16": ("gemini", "{}".encode("utf-16")),
+        "TOML": ("vibe", "[[hooks]\n"),
+        "YAML": ("hermes", "plugins: [a\n"),
+        "YAML type": ("hermes", "plugins:\n  enabled: yes\n"),
+        "marker": ("droid", "<!-- sift v1 damaged\n"),
+    },
+)
+def test_settings_that_do_not_parse_stop_everything(sift, home, name, text):
+    path = write(home / SETTINGS[name][0], text)
+    before = files(home, backups=True)
+    done = sift("init", "--agent", "pi", "--agent", name)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert str(path) in done.stderr.decode()
+    assert files(home, backups=True) == before
+
+
+@posix
+def test_a_failed_write_undoes_the_others(sift, home):
+    write(home / ".claude/settings.json", "{}")
+    write(home / ".pi/agent/extensions", "a file, where a folder is needed")
+    before = files(home, backups=True)
+    assert sift("init", "--agent", "claude", "--agent", "pi").returncode == 1
+    assert files(home, backups=True) == before
+
+
+@posix
+def test_a_link_stays_a_link_and_the_mode_stays(sift, init, home):
+    real = write(sift.root / "dotfiles/claude.json", "{}\n")
+    real.chmod(0o600)
+    (home / ".claude").mkdir()
+    (link := home / ".claude/settings.json").symlink_to(real)
+    init("--agent", "claude")
+    assert (link.is_symlink(), "hook claude" in real.read_text()) == (True, True)
+    assert {path.stat().st_mode & 0o777 for path in real.parent.iterdir()} == {0o600}
+    init("--uninstall")
+    assert (link.is_symlink(), real.read_text()) == (True, "{}\n")
+
+
+@table(
+    "name, place, old, new",
+    {
+        "plugin": ("pi", ".pi/agent/extensions/sift.js", "8000", "9000"),
+        "block": ("droid", ".factory/AGENTS.md", "Put ", "Always put "),
+        "hook": ("gemini", ".gemini/settings.json", '"command": "', '"command": "nice '),
+        "TOML": ("vibe", ".vibe/hooks.toml", 'command = "', 'command = "nice '),
+    },
+)
+def test_what_the_user_edited_stays(init, home, name, place, old, new):
+    init("--agent", name)
+    path = home / place
+    path.write_text(edited := path.read_text().replace(old, new))
+    for flags in ([], ["--uninstall"]):
+        assert "was edited" in init("--agent", name, *flags)
+        assert path.read_text() == edited
+
+
+def test_hosts_share_one_block_until_the_last_goes(sift, init):
+    init("--project", "--agent", "droid", "--agent", "kimi")
+    path = sift.root / "work/AGENTS.md"
+    assert path.read_text().count("## sift") == 1
+    init("--project", "--agent", "droid", "--uninstall")
+    assert "## sift" in path.read_text()
+    init("--project", "--agent", "kimi", "--uninstall")
+    assert not path.exists()
+
+
+@posix
+def test_a_path_with_spaces_and_quotes_works_and_a_moved_sift_is_followed(sift, init, home):
+    odd = sift.root / 'it\'s "my" $HOME' / "sift"
+    odd.parent.mkdir()
+    odd.symlink_to(SIFT)
+    for words in (["init", *EVERY, "--shell-prefix"], ["doctor", "--agent", "claude"]):
+        assert subprocess.run([odd, *words], capture_output=True).returncode == 0
+    found = json.loads(subprocess.run([odd, "doctor", "--json"], capture_output=True).stdout)
+    assert [row["host"] for row in found["hosts"] if row["faults"]] == ["codex"]  # Untrusted.
+    init(*EVERY)
+    assert not any(b"$HOME" in data for data in files(home).values())
+    assert len(tomllib.loads((home / ".vibe/hooks.toml").read_text())["hooks"]) == 1
+
+
+@posix
+def test_the_shell_prefix_is_never_taken_from_someone_else(sift, home):
+    write(home / ".claude/settings.json", '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/mine"}}')
+    done = sift("init", "--agent", "claude", "--shell-prefix")
+    assert (done.returncode, b"already sets" in done.stderr) == (1, True)
+
+
+@posix
+def test_the_shell_prefix_passes_other_programs_their_input_and_status(init, home):
+    init("--agent", "claude", "--shell-prefix")
+    prefix = home / ".claude/sift-shell-prefix"
+    assert os.access(prefix, os.X_OK)
+    done = subprocess.run([prefix, "cat; exit 4"], input=b"a\0\xff", capture_output=True)
+    assert (done.returncode, done.stdout) == (4, b"a\0\xff")
