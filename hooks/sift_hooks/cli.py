@@ -158,10 +158,11 @@ def _report(findings: list[Finding]) -> str:
             verdict = "not working" if each.faults else "ok"
             verdict = click.style(verdict, fg="red" if each.faults else "green")
             verdict += f" ({each.route} installed for the {each.scope})"
+        elif each.host.is_present():
+            flag = "" if planner.every_part(each.host, Site(executable())) else " --project"
+            verdict = f"not installed, but the host is here; run `sift init{flag}`"
         else:
-            verdict = (
-                "not installed" + ", but the host is here; run `sift init`" * each.host.is_present()
-            )
+            verdict = "not installed"
         lines.append(f"{each.host.title:12} {verdict}")
         lines += [f"  {layout.printable(note)}" for note in (*each.faults, *each.warnings)]
     return "\n".join(lines)

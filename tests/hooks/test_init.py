@@ -41,7 +41,7 @@ def test_twice_changes_nothing_and_uninstall_leaves_nothing(sift, init, scope, m
     assert "\nNothing to change." in init(*EVERY, *scope, *mode)
     assert files(root, backups=True) == installed
     init("--uninstall", *scope)
-    assert (files(sift.root / "home"), files(sift.root / "work")) == ({}, {})
+    assert files(sift.root / "home", backups=True) | files(sift.root / "work", backups=True) == {}
 
 
 @pytest.mark.parametrize("name", SETTINGS)

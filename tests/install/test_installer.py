@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from scripts.installer import sources
 from scripts.installer.target import Target
 from tests.install.releases import EXE, project, release, wheel
-from tests.support import needs, posix, table
+from tests.support import FIXTURES, needs, posix, table
 
 
 def test_every_failure_leaves_the_previous_version_as_it_was(copy, served):
@@ -104,3 +105,8 @@ def test_a_published_wheel_is_never_replaced(tmp_path):
     assert release(tmp_path / "release", built).returncode == 0
     assert "other contents" in release(tmp_path / "release", wheel(".", "1.0", status=1)).stderr
     assert (tmp_path / "release" / built.name).read_bytes() == first
+
+
+def test_a_version_1_record_is_read(copy):
+    shutil.copytree(FIXTURES / "stored/install-v1", copy.env)
+    assert "/opt/sift is not a checkout" in copy.fails(piped=True)  # Its recorded source.

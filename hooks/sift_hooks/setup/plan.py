@@ -69,7 +69,8 @@ class Plan:
         """Our part of a shared file is gone. We made it, unless a backup is from before us."""
         first = _read(_backup(path, 1))
         if is_empty and not path.is_symlink() and (first is None or b"sift" in first):
-            self.write(path, None, reason, backup=False)
+            self.write(path, None, reason)
+            self._file(path).backup = False
         else:
             self.write(path, rest, reason)
 
