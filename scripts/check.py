@@ -13,7 +13,7 @@ CHECKS = [
     ["ruff", "check"],
     ["ruff", "format", "--check"],
     ["mypy", "--platform", "linux"],
-    ["mypy", "--platform", "win32", "sift", "hooks"],
+    ["mypy", "--platform", "win32", "sift", "hooks", "agent"],
     ["lint-imports"],
     ["pytest", "-q", "-n", "auto", *sys.argv[1:]],
 ]

@@ -1,0 +1,3 @@
+from rift.hosts.cli import main
+
+main()

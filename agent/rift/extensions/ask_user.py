@@ -1,0 +1,21 @@
+"""The `ask_user` tool, where there is a user."""
+
+from rift.runtime.core import Runtime
+from rift.runtime.extension import Registrar
+from rift.runtime.tools import Tool, ToolContext, schema
+
+
+def setup(rig: Registrar) -> None:
+    parameters = schema(question=str, choices_={"type": "array", "items": {"type": "string"}})
+    description = "Ask the user, only if the task is ambiguous."
+    rig.tool(Tool("ask_user", description, ask_user, parameters, "internal", offered=_has_user))
+
+
+def _has_user(runtime: Runtime) -> bool:
+    return "ask" in runtime.host.capabilities and not runtime.parent
+
+
+def ask_user(context: ToolContext, question: str, choices: list[object] | None = None) -> str:
+    answer = context.runtime.host.ask(question, list(map(str, choices or [])) or None)
+    context.cancel_flag.check()
+    return answer or "The user did not answer. Use your own judgment."

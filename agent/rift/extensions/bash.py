@@ -1,0 +1,106 @@
+"""The `bash` and `task` tools, and `/tasks`."""
+
+import re
+import shlex
+import subprocess
+import time
+
+from rift.errors import RiftError, ToolError
+from rift.extensions.common import commands, text
+from rift.runtime.commands import CommandContext
+from rift.runtime.extension import Registrar
+from rift.runtime.jobs import Job, Jobs
+from rift.runtime.tools import Result, Tool, ToolContext, schema
+
+SECONDS, MOST_SECONDS = 120, 3600
+_WAIT = 30
+
+
+def setup(rig: Registrar) -> None:
+    parameters = schema(command=str, timeout_=int, run_in_background_=bool)
+    description = f"Run a shell command in the project. timeout is seconds, {SECONDS} by default."
+    rig.tool(Tool("bash", description, bash, parameters, "bash", "command"))
+    action = {"type": "string", "enum": ["output", "wait", "send", "eof", "kill"]}
+    description = "Act on a background task. send writes text to its stdin."
+    parameters = schema(id=str, action_=action, text_=str)
+    rig.tool(Tool("task", description, task, parameters, "internal"))
+    usage = "List background tasks: [send ID TEXT | eof ID | kill ID]"
+    rig.command("tasks", usage, _tasks, anytime=True)
+
+
+def wrapped(wrapper: str, command: str, cwd: str) -> str:
+    """Each value stays one word of text, whatever quotes its placeholder is in."""
+    quote = ""
+
+    def filled(found: re.Match[str]) -> str:
+        nonlocal quote
+        if found[0] in ("{cmd}", "{cwd}"):
+            return quote + shlex.quote(command if found[0] == "{cmd}" else cwd) + quote
+        if found[0] in ("'", '"') and quote in ("", found[0]):
+            quote = "" if quote else found[0]
+        return found[0]
+
+    if "{cmd}" not in wrapper:
+        raise ToolError("The user's bash_wrapper has no {cmd} in it, so nothing can run.")
+    return re.sub(r"""\{cmd\}|\{cwd\}|\\"|['"]""", filled, wrapper)
+
+
+def bash(
+    context: ToolContext, command: str, timeout: int = 0, run_in_background: bool = False
+) -> Result:
+    runtime = context.runtime
+    line = wrapped(runtime.gate.wrapper, command, context.cwd) if runtime.gate.wrapper else command
+    if run_in_background:
+        job = context.jobs.register(commands.spawn(runtime, line, stdin=subprocess.PIPE), command)
+        return Result(f"Started task {job.id}. You will be told when it ends.")
+    seconds = timeout / 1000 if timeout > MOST_SECONDS else timeout  # Some models send ms.
+    seconds = min(seconds, MOST_SECONDS) if seconds > 0 else SECONDS
+    done = commands.run(runtime, line, seconds, context.cancel_flag)
+    origin = {"command": command, "exit_code": done.exit_code}
+    return done.result(origin | {"complete": done.exit_code is not None})
+
+
+def task(context: ToolContext, id: str, action: str = "output", text: str = "") -> Result:
+    job, runtime = context.jobs.get(id), context.runtime
+    if action == "send":  # The task may be a shell, so its input is judged as a command.
+        stdin = Tool("bash", "", bash, kind="bash", subject="command")
+        runtime.gate.check(stdin, {"command": text}, context)
+    if action not in ("output", "wait"):
+        _act(job, action, text)
+    job.wait({"wait": _WAIT, "output": 0}.get(action, 0.5), context.cancel_flag)
+    ended, output = job.completion, job.output()
+    fresh, job.shown = output[job.shown :], len(output)
+    if ended:
+        context.jobs.take_exits(job.id)
+    origin = {"command": job.command, "complete": False} if job.process else {"kind": "file"}
+    return Result(fresh, note=f"[{_state(job)}]", origin=origin)
+
+
+def _act(job: Job, action: str, text: str) -> None:
+    if action == "kill":
+        job.kill()
+    elif action in ("send", "eof"):
+        job.send(text if action == "send" else None)
+    else:
+        raise ToolError(f"{action} is no action. Use send, eof or kill.")
+
+
+def _state(job: Job) -> str:
+    if job.completion:
+        return job.completion.status
+    return f"running for {time.monotonic() - job.started:.0f} s"
+
+
+def _listing(jobs: Jobs) -> str:
+    rows = [(job.id, _state(job), text.first_line(job.command)) for job in jobs.all.values()]
+    return text.table(rows) or "No background tasks."
+
+
+def _tasks(ctx: CommandContext) -> None:
+    if ctx.args:
+        action, name, words, *_ = *ctx.args.split(maxsplit=2), "", ""
+        if not name:
+            raise RiftError("use send ID TEXT, eof ID or kill ID")
+        _act(job := ctx.runtime.jobs.get(name), action.lower(), words)
+        job.wait(0.2, ctx.cancel_flag)
+    ctx.say(_listing(ctx.runtime.jobs))

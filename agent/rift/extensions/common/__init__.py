@@ -1,0 +1,1 @@
+"""What several bundled extensions share."""

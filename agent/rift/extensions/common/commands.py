@@ -1,0 +1,61 @@
+"""Running a shell line to its end."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from rift.cancel import Cancel
+from rift.errors import ToolError
+from rift.messages import Json
+from rift.runtime import processes
+from rift.runtime.core import Runtime
+from rift.runtime.processes import Process
+from rift.runtime.tools import Result
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    exit_code: int | None
+    status: str  # In words. Empty for success.
+
+    def result(self, origin: Json) -> Result:
+        if not self.status:
+            return Result(self.output, origin=origin)
+        return Result(self.output, "command_failed", f"[{self.status}]", origin)
+
+
+def spawn(runtime: Runtime, line: str, **options: Any) -> Process:
+    """With bash's grammar on every system, since that is what the gate has read."""
+    path = runtime.env.get("PATH")
+    if not (shell := shutil.which("bash", path=path) or shutil.which("sh", path=path)):
+        raise ToolError("There is no bash or sh on PATH.")
+    return processes.start(
+        [shell, "-c", line], **{"cwd": runtime.cwd, "env": runtime.env} | options
+    )
+
+
+def run(
+    runtime: Runtime, line: str, seconds: float, cancel: Cancel, given: str = "", **options: Any
+) -> Finished:
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(given.encode(errors="replace"))
+        stdin.seek(0)
+        job = runtime.jobs.register(
+            spawn(runtime, line, stdin=stdin, **options), line, background=False
+        )
+    try:
+        in_time = job.wait(seconds, cancel)
+    finally:
+        if not job.done.is_set():
+            job.kill()
+    job.done.wait()
+    output, ended = job.output(), job.completion
+    with suppress(OSError):
+        os.remove(job.output_path)
+    if not in_time or not ended:
+        return Finished(output, None, f"killed after {seconds:g} s")
+    return Finished(output, ended.exit_status, "" if ended.exit_status == 0 else ended.status)

@@ -1,0 +1,112 @@
+"""Files as tools and extensions meet them."""
+
+import base64
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rift.errors import ToolError
+from rift.messages import Image
+from rift.runtime import changes
+from rift.runtime.core import Runtime
+from rift.runtime.tools import ToolContext
+
+MAX_IMAGE = 10 << 20
+MAX_GUIDE = 1 << 20
+IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
+IMAGES[".bmp"] = "bmp"
+
+
+def existing_text(context: ToolContext, path: str) -> str:
+    if (text := changes.read_text(context.path(path))) is None:
+        raise missing(context, path)
+    return text
+
+
+def missing(context: ToolContext, path: str) -> ToolError:
+    """Small models invent folders, so name a file of the project that has this name."""
+    from rift.extensions.common.walk import walk
+
+    name = os.path.basename(path)
+    found = zip(range(5000), walk(context, context.cwd), strict=False)
+    twins = [shown(context, each) for _, each in found if os.path.basename(each) == name][:3]
+    hint = f" Did you mean {' or '.join(twins)}?" if twins else ""
+    return ToolError(f"{path} does not exist.{hint}", "not_found")
+
+
+def shown(context: ToolContext, path: str) -> str:
+    return path.removeprefix(os.path.join(context.cwd, "")).replace(os.sep, "/")
+
+
+def image(path: str) -> Image | None:
+    """None for a file of another kind."""
+    if not (kind := IMAGES.get(Path(path).suffix.lower())) or not os.path.isfile(path):
+        return None
+    if os.path.getsize(path) > MAX_IMAGE:
+        raise ToolError(f"{path} is over {MAX_IMAGE >> 20} MiB, which is the most for an image.")
+    return Image(f"image/{kind}", base64.b64encode(Path(path).read_bytes()).decode())
+
+
+def project_root(cwd: str) -> Path:
+    here = Path(cwd)
+    return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+
+
+def rift_folders(runtime: Runtime, name: str) -> list[Path]:
+    """The project's and then the user's, if a Loader has supplied them."""
+    disk = runtime.disk
+    return [disk.project_dir / name, disk.user_dir / name] if disk else []
+
+
+def entries(folder: Path) -> Iterator[Path]:
+    return iter(sorted(folder.iterdir()) if folder.is_dir() else ())
+
+
+def named(folder: Path, name: str) -> Path | None:
+    """In any letter case, the exact one first."""
+    found = [each for each in entries(folder) if each.name.lower() == name.lower()]
+    return min(found, key=lambda each: each.name != name, default=None)
+
+
+def guide(path: Path, runtime: Runtime) -> str:
+    """Text for the prompt. A project's link may not lead out of it, to a file of the user's."""
+    root = project_root(runtime.cwd)
+    is_users = runtime.disk and path.is_relative_to(runtime.disk.user_dir)
+    if not is_users and not path.resolve().is_relative_to(root.resolve()):
+        raise ToolError("it is a link that leads out of the project")
+    if path.stat().st_size > MAX_GUIDE:
+        raise ToolError(f"it is over {MAX_GUIDE >> 20} MiB")
+    text = (changes.read_text(path) or "").replace("\r\n", "\n").strip()
+    return text.encode(errors="replace").decode()
+
+
+def skip(runtime: Runtime, path: Path, cause: object) -> None:
+    runtime.host.notify(f"Skipped {path}: {cause}", "warning")
+
+
+def front_matter(text: str) -> tuple[dict[str, Any], str]:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    if not (found := re.match(r"(?s)---[ \t]*\n(.*?)\n?^---[ \t]*$\n?(.*)", text, re.MULTILINE)):
+        raise ToolError("it does not start with front matter between two lines of ---")
+    try:
+        fields = YAML(typ="base", pure=True).load(found[1])
+    except (YAMLError, RecursionError):  # People write `description: Use when: ...`.
+        fields = dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", found[1]))
+    if not isinstance(fields, dict):
+        raise ToolError("its front matter is not a list of `key: value` lines")
+    return {str(key).lower(): value for key, value in fields.items()}, found[2].strip()
+
+
+def described(path: Path, default_name: str, runtime: Runtime) -> tuple[dict[str, Any], str]:
+    """A skill's or a persona's fields, with a name and a description of one line, and its body."""
+    fields, body = front_matter(guide(path, runtime))
+    name, description = fields.get("name") or default_name, fields.get("description")
+    if not isinstance(name, str) or not re.fullmatch(r"[\w.-]{1,64}", name):
+        raise ToolError("its name must be one word of at most 64 characters")
+    if not isinstance(description, str) or not description.strip():
+        raise ToolError("it has no description")
+    return fields | {"name": name, "description": " ".join(description.split())[:1024]}, body

@@ -1,0 +1,93 @@
+"""A source file's definitions, by tree-sitter."""
+
+import functools
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_GRAMMARS = {
+    "python": ".py .pyi",
+    "javascript": ".js .jsx .mjs .cjs",
+    "typescript": ".ts .mts .cts",
+    "typescript:tsx": ".tsx",
+    "rust": ".rs",
+    "go": ".go",
+    "c": ".c",
+    "cpp": ".h .cc .cpp .cxx .hpp .hh",
+    "java": ".java",
+    "ruby": ".rb",
+    "bash": ".sh .bash",
+}
+_BY_SUFFIX = {end: name for name, ends in _GRAMMARS.items() for end in ends.split()}
+_LEAVES = {
+    *("function_definition", "function_declaration", "generator_function_declaration"),
+    *("function_item", "function_signature_item", "macro_definition", "method", "singleton_method"),
+    *("method_definition", "method_declaration", "constructor_declaration", "method_signature"),
+    *("struct_item", "enum_item", "type_item", "type_spec", "type_alias_declaration"),
+    *("type_definition", "enum_declaration", "enum_specifier"),
+}
+_CONTAINERS = {
+    *("class_definition", "class_declaration", "abstract_class_declaration", "class", "module"),
+    *("interface_declaration", "record_declaration", "impl_item", "trait_item", "mod_item"),
+    *("class_specifier", "struct_specifier", "namespace_definition"),
+}
+_FUNCTIONS = ("arrow_function", "function_expression")
+MAX_SOURCE = 2 << 20
+
+
+class Definition(NamedTuple):
+    depth: int
+    first: int
+    last: int
+    opening: str
+    name: str
+
+
+def is_source(path: str) -> bool:
+    return Path(path).suffix.lower() in _BY_SUFFIX
+
+
+@functools.cache
+def _language(grammar: str) -> Any:
+    from tree_sitter import Language
+
+    name, _, dialect = grammar.partition(":")
+    module = import_module(f"tree_sitter_{name}")
+    entry = f"language_{dialect or name}" if name == "typescript" else "language"
+    return Language(getattr(module, entry)())
+
+
+def definitions(path: str, text: str) -> list[Definition]:
+    from tree_sitter import Parser
+
+    if not is_source(path) or len(text) > MAX_SOURCE:
+        return []
+    language = _language(_BY_SUFFIX[Path(path).suffix.lower()])
+    tree, lines = Parser(language).parse(text.encode(errors="replace")), text.split("\n")
+    found, pending = [], [(node, 0) for node in reversed(tree.root_node.named_children)]
+    while pending:
+        node, depth = pending.pop()
+        value = node.child_by_field_name("value") if node.type == "variable_declarator" else None
+        is_leaf = node.type in _LEAVES or bool(value and value.type in _FUNCTIONS)
+        is_use = node.type.endswith("_specifier") and not node.child_by_field_name("body")
+        is_shown = (is_leaf or node.type in _CONTAINERS) and not is_use
+        if is_shown:
+            name = _name(node)
+            opening = lines[name.start_point[0]].strip().rstrip("{:").rstrip()[:140]
+            rows = node.start_point[0] + 1, node.end_point[0] + 1
+            found.append(Definition(depth, *rows, opening, name.text[:80].decode(errors="ignore")))
+        if not is_leaf:
+            pending += ((child, depth + is_shown) for child in reversed(node.named_children))
+    return found
+
+
+def _name(node: Any) -> Any:
+    """C puts it under declarators, and Rust's `impl` has only a type."""
+    fields = ["name", "declarator", *["type"] * (node.type == "impl_item")]
+    inner = next(filter(None, map(node.child_by_field_name, fields)), None)
+    return _name(inner) if inner else node
+
+
+def outline(path: str, text: str) -> str:
+    rows = definitions(path, text)
+    return "\n".join(f"{' ' * row.depth}{row.first}-{row.last} {row.opening}" for row in rows)

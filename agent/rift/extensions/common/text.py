@@ -1,0 +1,39 @@
+"""Plain text for a person."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: str) -> str:
+    """With nothing that a terminal would act on. A control character shows as its picture."""
+
+    def picture(found: re.Match[str]) -> str:
+        return chr(0x2400 + code) if (code := ord(found[0])) < 0x20 else "\ufffd"
+
+    return _CONTROLS.sub(picture, text.replace("\r\n", "\n"))
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    cells = [list(map(str, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def first_line(text: str, width: int = 100) -> str:
+    line, _, rest = text.strip().partition("\n")
+    return line if len(line) <= width and not rest else f"{line[: width - 1]}…"
+
+
+def call(tool: str, args: dict[str, Any]) -> str:
+    """A tool call in one line."""
+    names = ("command", "pattern", "path", "url", "query", "name", "question", "fact", "id")
+    return " ".join([tool, *(first_line(str(args[name])) for name in names if name in args)])
+
+
+def scoped(args: str) -> tuple[str, str]:
+    """The config that `--global` chooses, and the other arguments."""
+    first, _, rest = args.strip().partition(" ")
+    return ("user", rest.strip()) if first == "--global" else ("project", args.strip())

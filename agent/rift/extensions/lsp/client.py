@@ -1,0 +1,142 @@
+"""Just enough of the Language Server Protocol to get one file's diagnostics."""
+
+import json
+import os
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+from rift.cancel import TICK, Cancel
+from rift.messages import Json
+from rift.runtime import processes
+
+FIRST_SECONDS, LATER_SECONDS = 10, 3
+_SETTLE = 0.4  # Servers send what is quick to find first, and the rest just after.
+_MAX_MESSAGE = 32 << 20
+
+
+class Unavailable(Exception):
+    pass
+
+
+def messages(stream: IO[bytes]) -> Iterator[Json]:
+    """Raises ValueError on anything else."""
+    size = None
+    while line := stream.readline(1024):
+        name, colon, value = line.partition(b":")
+        if name.lower() == b"content-length":
+            size = int(value)
+        elif not colon:
+            if line.strip() or size is None or not 0 < size <= _MAX_MESSAGE:
+                raise ValueError("no header")
+            if not isinstance(found := json.loads(stream.read(size)), dict):
+                raise ValueError("no object")
+            yield found
+            size = None
+
+
+class Client:
+    def __init__(self, argv: list[str], root: str, env: Mapping[str, str]) -> None:
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process = processes.start(argv, cwd=root, env=env, **pipes)
+        self._outbox: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
+        self._ready = threading.Event()
+        self._fault: str | None = None
+        self._versions: dict[str, int] = {}
+        self._published: dict[str, tuple[float, list[tuple[int, int, str]]]] = {}
+        self._has_answered = False
+        for work in (self._read, self._write):
+            threading.Thread(target=work, daemon=True).start()
+        uri = Path(root).as_uri()
+        can = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
+        given = {"processId": os.getpid(), "rootUri": uri, "capabilities": can}
+        given["workspaceFolders"] = [{"uri": uri, "name": "project"}]
+        self._outbox.put({"id": 0, "method": "initialize", "params": given})
+
+    def _tell(self, method: str, **params: object) -> None:
+        self._outbox.put({"method": method, "params": params})
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as stdin:
+            for message in iter(self._outbox.get, None):
+                body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+                stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+                stdin.flush()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        try:
+            with self._process.stdout as stdout:
+                for message in messages(stdout):
+                    self._heard(message)
+            self._fault = "has ended"
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            self._fault = "does not speak the protocol"
+
+    def _heard(self, message: Json) -> None:
+        method, params = message.get("method"), message.get("params") or {}
+        if method and "id" in message:
+            result = [None] * len(params["items"]) if method == "workspace/configuration" else None
+            self._outbox.put({"id": message["id"], "result": result})
+        elif message.get("id") == 0:
+            self._tell("initialized")
+            self._ready.set()
+        elif method == "textDocument/publishDiagnostics":
+            self._has_answered, key = True, _key(params["uri"])
+            if params.get("version") in (None, self._versions.get(key)):
+                self._published[key] = time.monotonic(), list(map(_fields, params["diagnostics"]))
+
+    def check(self, path: str, kind: str, text: str, cancel: Cancel) -> list[tuple[int, int, str]]:
+        """Each diagnostic's severity, line and message."""
+        deadline = time.monotonic() + (LATER_SECONDS if self._has_answered else FIRST_SECONDS)
+        while not self._ready.is_set() and self._waits(deadline, cancel):
+            pass
+        uri = Path(path).resolve().as_uri()
+        key = _key(uri)
+        version = self._versions[key] = self._versions.get(key, 0) + 1
+        self._published.pop(key, None)
+        document = {"uri": uri, "version": version}
+        if version == 1:
+            self._tell(
+                "textDocument/didOpen", textDocument=document | {"languageId": kind, "text": text}
+            )
+        else:
+            self._tell(
+                "textDocument/didChange", textDocument=document, contentChanges=[{"text": text}]
+            )
+        self._tell("textDocument/didSave", textDocument={"uri": uri})
+        while self._waits(deadline, cancel):
+            if key in self._published and time.monotonic() > self._published[key][0] + _SETTLE:
+                break
+        return self._published.get(key, (0, []))[1]
+
+    def _waits(self, deadline: float, cancel: Cancel) -> bool:
+        cancel.sleep(TICK)
+        is_late = time.monotonic() > deadline
+        if self._fault or (is_late and not self._ready.is_set()):
+            self.close()
+            raise Unavailable(self._fault or f"did not start within {FIRST_SECONDS} s")
+        self._has_answered |= (
+            is_late  # One that is silent about clean files gets no second long wait.
+        )
+        return not is_late
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        processes.kill(self._process)
+
+
+def _key(uri: str) -> str:
+    return os.path.normcase(unquote(uri))
+
+
+def _fields(found: Json) -> tuple[int, int, str]:
+    line = int(found["range"]["start"]["line"]) + 1
+    return int(found.get("severity") or 1), line, str(found["message"])

@@ -1,0 +1,161 @@
+"""One connection through the official SDK, which is asynchronous, on a thread of its own."""
+
+import asyncio
+import json
+import logging
+import os
+import re
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any
+
+import httpx2
+import psutil
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from rift.cancel import TICK, Cancel
+from rift.errors import ToolError
+from rift.messages import Image, Json
+from rift.runtime import processes
+from rift.runtime.core import Runtime
+from rift.runtime.tools import Result, Tool, ToolContext
+
+START_SECONDS, CALL_SECONDS = 20, 300
+_MARK = "RIFT_MCP_SERVER"
+
+
+class Server:
+    def __init__(self, name: str, entry: Json, runtime: Runtime) -> None:
+        self.name, self._entry, self._runtime = name, entry, runtime
+        self.tools: list[Tool] = []
+        self.fault: str | None = None
+        self._is_reported = False
+        self._mark = uuid.uuid4().hex
+        self._groups: list[int] = []
+        self._deadline = time.monotonic() + entry.get("timeout", START_SECONDS)
+        self._settled, self._stopped = threading.Event(), Cancel()
+        for logger in ("mcp", "client"):  # Without a handler, its warnings go to the terminal.
+            logging.getLogger(logger).handlers = [logging.NullHandler()]
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        try:
+            asyncio.run(self._serve())
+        except BaseException as error:
+            self.fault = self.fault or f"failed ({_cause(error)})"
+        self.tools = []
+        self._settled.set()
+
+    async def _serve(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        async with AsyncExitStack() as stack:
+            self._client = await stack.enter_async_context(Client(await self._transport(stack)))
+            found, cursor = [], None
+            for _ in range(100):
+                page = await self._client.list_tools(cursor=cursor)
+                found += page.tools
+                if not (cursor := page.next_cursor):
+                    break
+            self._groups = [each.pid for each in self._children()]
+            for group in self._groups:
+                processes.watch(group, True)
+            self.tools = list(map(self._tool, found))
+            self._settled.set()
+            while not self._stopped.is_set():
+                await asyncio.sleep(0.1)
+
+    async def _transport(self, stack: AsyncExitStack) -> Any:
+        entry = self._entry
+        if url := entry.get("url"):
+            headers = {"Authorization": f"Bearer {entry['auth']}"} if entry.get("auth") else {}
+            headers |= entry.get("headers") or {}
+            http = httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS)
+            return streamable_http_client(url, http_client=await stack.enter_async_context(http))
+        # The SDK adds only a few safe variables, so API keys do not reach a server unasked.
+        env = {name: value for name, value in self._runtime.env.items() if name in ("PATH", "HOME")}
+        env |= {**(entry.get("env") or {}), _MARK: self._mark}
+        command, args, cwd = entry["command"], entry.get("args") or [], self._runtime.cwd
+        parameters = StdioServerParameters(command=command, args=args, env=env, cwd=cwd)
+        return stdio_client(parameters, stack.enter_context(open(os.devnull, "w")))
+
+    def _children(self) -> list[psutil.Process]:
+        """The SDK does not say which process it started."""
+        found = []
+        for child in psutil.Process().children():
+            with suppress(psutil.Error):
+                found += [child] * (child.environ().get(_MARK) == self._mark)
+        return found
+
+    def settle(self, cancel: Cancel) -> None:
+        while not self._settled.wait(TICK) and not cancel.is_set():
+            if time.monotonic() > self._deadline:
+                self.fault = "did not answer in time"
+                self.close()
+
+    def report_fault(self) -> None:
+        if self.fault and not self._is_reported:
+            self._is_reported = True
+            self._runtime.host.notify(f"The MCP server {self.name} {self.fault}.", "warning")
+
+    def _tool(self, found: Any) -> Tool:
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{self.name}_{found.name}")[:64]
+        parameters = {k: v for k, v in found.input_schema.items() if k not in ("$schema", "title")}
+        call: Callable[..., Result] = partial(self._call, found.name)
+        return Tool(name, found.description or "", call, parameters)
+
+    def _call(self, tool: str, context: ToolContext, /, **args: object) -> Result:
+        if self.fault:
+            raise ToolError(f"The MCP server {self.name} {self.fault}.")
+        work = self._client.call_tool(tool, args, read_timeout_seconds=CALL_SECONDS)
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            while not future.done() and self._thread.is_alive():
+                context.cancel_flag.sleep(TICK / 4)
+        finally:
+            future.cancel()
+        try:
+            return _result(future.result(0))
+        except (Exception, asyncio.CancelledError) as error:
+            if self._groups and not self._children():
+                self.fault = "has ended"
+                self.close()
+            raise ToolError(f"The MCP server {self.name} failed: {_cause(error)}") from None
+
+    def close(self) -> None:
+        self._stopped.set()
+        family = [each for child in self._children() for each in (child, *child.children(True))]
+        self._thread.join(1 if self._settled.is_set() else 0)
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        for group in self._groups:
+            processes.watch(group, False)
+        self.tools = []
+        self._settled.set()
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return " ".join(str(error).split())[:200] or type(error).__name__
+
+
+def _result(found: Any) -> Result:
+    texts, images = [], []
+    for block in found.content:
+        if block.type == "image":
+            images.append(Image(block.mime_type, block.data))
+        else:
+            inner = getattr(block, "resource", block)
+            texts.append(getattr(inner, "text", f"[{block.type} {getattr(inner, 'uri', '')}]"))
+    if not texts and found.structured_content is not None:
+        texts.append(json.dumps(found.structured_content, ensure_ascii=False))
+    error = "tool_error" if found.is_error else None
+    return Result("\n".join(texts), error, origin={"kind": "other"}, images=tuple(images))

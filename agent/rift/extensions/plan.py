@@ -1,0 +1,46 @@
+"""The `plan` tool, and `/plan`."""
+
+import re
+
+from rift.messages import Json
+from rift.runtime.commands import CommandContext
+from rift.runtime.core import Runtime
+from rift.runtime.events import PlanChanged
+from rift.runtime.extension import Registrar
+from rift.runtime.tools import Tool, ToolContext, schema
+
+
+def setup(rig: Registrar) -> None:
+    description = "Set your whole checklist, for a long task. Start a finished item with [x]."
+    parameters = schema(items={"type": "array", "items": {"type": "string"}})
+    rig.tool(
+        Tool("plan", description, plan, parameters, "internal", offered=lambda r: not r.parent)
+    )
+    rig.command("plan", "Show the agent's checklist: [clear]", _command, anytime=True)
+
+
+def _item(given: object) -> Json:
+    if isinstance(given, dict):  # As other agents' tools take them.
+        is_done = given.get("done") is True or given.get("status") in ("done", "completed")
+        return {"text": str(given.get("text") or given.get("content") or given), "done": is_done}
+    mark = re.match(r"[-*\s]*(?:\[([ xX]?)\])?\s*", str(given))
+    assert mark
+    return {"text": str(given)[mark.end() :], "done": mark[1] in ("x", "X")}
+
+
+def _set(runtime: Runtime, items: list[Json]) -> None:
+    runtime.conversation.keep("plan", items)
+    runtime.emit(PlanChanged(items))
+
+
+def plan(context: ToolContext, items: list[object]) -> str:
+    _set(context.runtime, found := list(map(_item, items)))
+    return f"{sum(item['done'] for item in found)} of {len(found)} done."
+
+
+def _command(ctx: CommandContext) -> None:
+    if ctx.args.lower() == "clear":
+        _set(ctx.runtime, [])
+    items = ctx.runtime.conversation.state.get("plan") or []
+    lines = (f"[{'x' if item['done'] else ' '}] {item['text']}" for item in items)
+    ctx.say("\n".join(lines) or "There is no plan.")

@@ -1,0 +1,46 @@
+"""Prompt targets: a few more words for each family of model."""
+
+from rift.errors import ToolError
+from rift.extensions.common import files
+from rift.runtime.core import Runtime
+from rift.runtime.extension import Registrar
+
+# The first family with one of its words in the model's name wins.
+FAMILIES = {
+    "deepseek": ("deepseek",),
+    "claude": ("claude",),
+    "gemma": ("gemma",),
+    "qwen": ("qwen", "qwq"),
+    "glm": ("glm",),
+    "mistral": ("mistral", "devstral", "codestral"),
+    "llama": ("llama", "smol"),
+    "gpt": ("gpt",),
+}
+_TARGETS = {
+    "gemma": "Code in a reply changes nothing. Apply every change with edit or write.",
+    "qwen": "Think briefly. Copy old_string exactly from what you read.",
+    "glm": "Copy old_string exactly from what you read.",
+    "mistral": "Keep calling tools until the task is done. Do not ask for leave to go on.",
+    "llama": "Call one tool at a time, and wait for its result. Never invent a path or a result.",
+    "gpt": "There is no apply_patch. Change files with edit and write.",
+}
+
+
+def family(runtime: Runtime) -> str:
+    name = runtime.models.split(runtime.model)[1].lower()
+    return next(
+        (key for key, words in FAMILIES.items() if any(w in name for w in words)), "default"
+    )
+
+
+def setup(rig: Registrar) -> None:
+    targets, disk = dict(_TARGETS), rig.runtime.disk
+    # The user's alone: a cloned project does not get to write the system prompt's rules.
+    for folder in [*files.entries(disk.user_dir / "plugins"), disk.user_dir] if disk else ():
+        for path in files.entries(folder / "prompts"):
+            try:
+                if path.suffix.lower() == ".md":
+                    targets[path.stem.lower()] = files.guide(path, rig.runtime)
+            except (ToolError, OSError) as error:
+                files.skip(rig.runtime, path, error)
+    rig.prompt("target", lambda runtime: targets.get(family(runtime), ""))

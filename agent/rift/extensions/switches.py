@@ -1,0 +1,54 @@
+"""`/model`, `/host` and `/think`."""
+
+from rift.errors import RiftError
+from rift.providers.base import LEVELS
+from rift.runtime.commands import CommandContext
+from rift.runtime.events import ContextUsed
+from rift.runtime.extension import Registrar
+from rift.runtime.models import address
+
+
+def setup(rig: Registrar) -> None:
+    rig.command("model", "Choose the model: [NAME]", _model)
+    rig.command("host", "Show or switch the model server: [URL]", _host)
+    for name in ("think", "reasoning"):
+        rig.command(name, f"Set thinking: [on | off | auto | {' | '.join(LEVELS)}]", _think, True)
+
+
+def _model(ctx: CommandContext) -> None:
+    runtime, name = ctx.runtime, ctx.args
+    if not name:
+        served = runtime.models.available(ctx.cancel_flag)
+        roles = runtime.settings.get("models", {}).items()
+        listed = [
+            f"{role} ({model})" for role, model in roles if {model, f"{model}:latest"} & {*served}
+        ]
+        listed += served
+        if not listed:
+            raise RiftError(f"no server lists a model. The host is {runtime.models.host}")
+        if "ask" not in ctx.host.capabilities:
+            ctx.say("\n".join([f"Model: {runtime.model}", *listed]))
+        if not (name := (ctx.ask(f"Model (now {runtime.model})", listed) or "").partition(" ")[0]):
+            return
+    name = runtime.settings.get("models", {}).get(name, name)
+    info = runtime.models.describe(ctx.cancel_flag, name)
+    runtime.model = name
+    note = "" if info.tools else " It has no tool support, so calls go as text."
+    ctx.say(f"Model: {name}, with a window of {runtime.models.window:,} tokens.{note}")
+    ctx.emit(ContextUsed(runtime.context.used(), runtime.models.window))
+
+
+def _host(ctx: CommandContext) -> None:
+    models = ctx.runtime.models
+    trial = models.copy(models.name)
+    trial.chosen_host = address(ctx.args) if ctx.args else models.host
+    provider = trial.provider(None, ctx.cancel_flag)
+    count = len(provider.models(ctx.cancel_flag))
+    models.chosen_host = trial.chosen_host if ctx.args else models.chosen_host
+    ctx.say(f"Host: {models.host} ({type(provider).__name__} protocol, {count} models)")
+
+
+def _think(ctx: CommandContext) -> None:
+    if ctx.args:
+        ctx.runtime.reasoning = ctx.args
+    ctx.say(f"Thinking: {ctx.runtime.reasoning or 'auto'}")

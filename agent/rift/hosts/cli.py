@@ -1,0 +1,234 @@
+"""The `rift` command."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rift.errors import ConfigurationError, RiftError
+
+if TYPE_CHECKING:
+    from rift.hosts.launch import Launch
+    from rift.loader import Loader
+
+_LEVELS = ["auto", "on", "off", "minimal", "low", "medium", "high", "xhigh", "max"]
+_SHARED = [
+    click.option("--host", metavar="URL", help="The model server. Also RIFT_HOST."),
+    click.option("-m", "--model", help="NAME on that server, or PROVIDER/NAME. Also RIFT_MODEL."),
+    click.option("--num-ctx", type=click.IntRange(512), help="The window. 32768 on Ollama."),
+    click.option("--temperature", type=click.FloatRange(0), help="By default, the model's own."),
+    click.option("--effort", type=click.Choice(_LEVELS, False), help="How hard the model thinks."),
+    click.option("--max-iterations", type=click.IntRange(1), help="Model calls in a turn. 100."),
+    click.option("--approve/--yolo", default=None, help="Always, or never, ask before acting."),
+    click.option("--tools", metavar="A,B", help="Offer only these tools."),
+    click.option("--no-sift", is_flag=True, help="Do not compact tool output."),
+    click.option("--no-extensions", is_flag=True, help="Load no extension files or plugins."),
+    click.option("--no-skills", is_flag=True, help="Load no skills."),
+    click.option("--no-agents-md", is_flag=True, help="Load no RIFT.md, AGENTS.md or CLAUDE.md."),
+]
+
+
+def _shared(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command
+
+
+def _launch(given: dict[str, Any], **more: Any) -> "Launch":
+    from rift.hosts.launch import Launch
+    from rift.loader import Options
+
+    settings = {key: given[key] for key in ("host", "num_ctx", "temperature", "approve")}
+    settings |= {"sift": {"enabled": False}} if given["no_sift"] else {}
+    options = Options(
+        given["model"],
+        given["effort"],
+        extensions=not given["no_extensions"],
+        skills=not given["no_skills"],
+        agents_md=not given["no_agents_md"],
+        tools=None if given["tools"] is None else given["tools"].replace(",", " ").split(),
+        max_steps=given["max_iterations"],
+        settings={key: value for key, value in settings.items() if value is not None},
+    )
+    flags = ["--yolo"] * (given["approve"] is False)
+    for key, value in {**given, "trace": more.get("trace")}.items():
+        if value is not None and value is not False and key not in ("model", "effort"):
+            flags.append(f"--{key.replace('_', '-')}" + f"={value}" * (value is not True))
+    return Launch(options, flags=tuple(flags), **more)
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("-p", "--prompt", metavar="TEXT", help="Do this without a screen. - reads stdin.")
+@click.option("--output-format", type=click.Choice(["text", "json"], False), default="text")
+@click.option("--attach", multiple=True, metavar="PATH", help="A file or image for -p. Repeatable.")
+@click.option("--wait", type=float, default=600, help="Seconds that -p waits for a task. 600.")
+@click.option("-c", "--continue", "is_continued", is_flag=True, help="Go on with the last chat.")
+@click.option("--resume", metavar="ID|FILE", help="Go on with this conversation.")
+@click.option("--trace", envvar="RIFT_TRACE", metavar="FILE", help="Append a JSON line each turn.")
+@click.option("--serve", is_flag=True, help="Speak line-JSON on stdin and stdout, for an editor.")
+@_shared
+@click.version_option(None, "-V", "--version", package_name="sift-rift", message="rift %(version)s")
+@click.pass_context
+def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -> int | None:
+    """A coding agent for local models. With no arguments, it opens a chat.
+
+    \b
+      rift
+      rift -p "fix the failing test" --model qwen3
+    """
+    attach, as_json, wait = (
+        given.pop("attach"),
+        given.pop("output_format") == "json",
+        given.pop("wait"),
+    )
+    more = {key: given.pop(key) for key in ("is_continued", "resume", "trace")}
+    if ctx.invoked_subcommand:
+        ctx.obj = given
+        return None
+    if (serve and prompt is not None) or (prompt is None and (attach or as_json)):
+        raise click.UsageError("--attach and --output-format need -p, and --serve excludes it.")
+    if prompt is not None:
+        from rift.hosts import headless
+
+        prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
+        if not prompt.strip():
+            raise click.UsageError("The prompt is empty.")
+        return headless.run(_launch(given, **more), prompt, attach, as_json, wait)
+    if serve:
+        from rift.hosts.serve import Server
+
+        return Server(_launch(given, **more)).run()
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise click.UsageError("The chat needs a terminal. Use -p TEXT, or --serve.")
+    from rift.hosts import tui
+
+    return tui.run(lambda: _launch(given, **more))
+
+
+@rift.command(short_help="Race models on a task, each in a git worktree.")
+@click.argument("task")
+@click.option("--models", metavar="A,B", default="", help="By default, the configured model.")
+@click.option("--judge", metavar="MODEL", help="Scores the patches, and recommends one.")
+@click.option("--explore", is_flag=True, help="Also run each model at a higher temperature.")
+@_shared
+@click.pass_obj
+def swarm(
+    outer: dict[str, Any], /, task: str, models: str, judge: str | None, explore: bool, **own: Any
+) -> int:
+    """Give TASK to each model in a copy of this checkout, and compare what they change."""
+    from rift.extensions.swarm import race
+    from rift.hosts import headless
+
+    names = models.replace(",", " ").split()
+    given = outer | {
+        key: value for key, value in own.items() if value != outer[key] and value is not None
+    }
+    given["model"] = given["model"] or next(iter(names), None)
+    return headless.command(
+        _launch(given), "swarm", lambda ctx: race(ctx, task, names, judge, explore)
+    )
+
+
+def _loader() -> "Loader":
+    from rift.extensions.common.text import inert
+    from rift.loader import Loader
+    from rift.runtime.host import Host
+
+    class Terminal(Host):
+        capabilities = frozenset({"ask"})
+
+        def ask(
+            self,
+            question: str,
+            options: Sequence[str] | None = None,
+            secret: bool = False,
+            detail: str = "",
+        ) -> str | None:
+            click.echo(inert(detail))
+            return str(click.prompt(inert(question), type=click.Choice(options or [])))
+
+    return Loader(os.getcwd(), Terminal(), store=None)
+
+
+@rift.command(short_help="Apply a swarm candidate's changes.")
+@click.argument("name", default="")
+@click.option("--cleanup", is_flag=True, help="Then remove every worktree, after saving its patch.")
+def merge(name: str, cleanup: bool) -> None:
+    """Apply the changes of the candidate NAME to the working tree: all of them, or none."""
+    from rift.extensions.swarm.worktrees import Races
+
+    click.echo(Races(_loader().disk.state_dir, os.getcwd()).merge(name, cleanup))
+
+
+@rift.command(short_help="Review what this project wants to run.")
+def trust() -> None:
+    """Show each config, plugin and extension of this project that is not trusted, and ask."""
+    from rift.extensions import bundled
+    from rift.runtime.core import Runtime
+
+    disk = _loader().disk
+    disk.trust.forget_refusals()
+    disk.settings()
+    disk.extensions()
+    Runtime("none", extensions=bundled("plugins"), disk=disk).close()
+    click.echo("Nothing else in this project needs trust.")
+
+
+@rift.command(short_help="List saved conversations.")
+@click.option("--all", "everywhere", is_flag=True, help="From every directory.")
+def sessions(everywhere: bool) -> None:
+    """List this directory's conversations, newest first, for --resume."""
+    from rift.extensions.common.text import inert
+    from rift.loader import Loader
+    from rift.runtime.host import Host
+
+    for each in Loader(os.getcwd(), Host()).list(everywhere):
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(each["updated"]))
+        click.echo(inert(f"{each['id']}  {when}  {each.get('title', '')}"))
+
+
+@rift.command(short_help="Install the newest version.")
+def update() -> None:
+    """Install sift and rift again, from where this copy came."""
+    from rift.extensions.update import update
+
+    click.echo(f"Installed {update(os.environ)}.")
+
+
+@rift.group(short_help="Set up a GitHub workflow.")
+def github() -> None:
+    """Let maintainers comment `/rift TASK` on an issue, for a runner of your own to work on."""
+
+
+@github.command()
+def install() -> None:
+    """Write .github/workflows/rift.yml, for you to read and commit."""
+    from rift.extensions.common.git import line
+    from rift.runtime.changes import write_atomically
+
+    path = Path(line(".", "rev-parse", "--show-toplevel"), ".github/workflows/rift.yml")
+    if path.exists() and not (sys.stdin.isatty() and click.confirm(f"Replace {path}?")):
+        raise RiftError(f"{path} exists. Remove it to write a new one.")
+    write_atomically(path, Path(__file__).with_name("github.yml").read_bytes())
+    click.echo(f"Wrote {path}. It needs a self-hosted runner with rift, and the secret RIFT_HOST.")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(rift.main(prog_name="rift", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except (RiftError, OSError) as error:
+        from rift.extensions.common.text import inert
+
+        click.echo(inert(f"rift: {error}"), err=True)
+        sys.exit(2 if isinstance(error, ConfigurationError) else 1)

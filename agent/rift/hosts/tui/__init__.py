@@ -1,0 +1,25 @@
+"""The full-screen chat. Its first screen is drawn before the agent is even imported."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rift.hosts.tui.app import Chat
+
+if TYPE_CHECKING:
+    from rift.hosts.launch import Launch
+
+
+def run(launch: Callable[[], "Launch"]) -> int:
+    chat = Chat(launch)
+    try:
+        chat.run()
+    finally:
+        if chat.session:
+            chat.session.close()
+    if chat.failure:
+        raise chat.failure
+    if chat.next_argv:
+        os.execv(sys.executable, chat.next_argv)
+    return chat.return_code or 0

@@ -1,0 +1,92 @@
+"""Markdown, piece by piece, so that a reply which is still growing redraws only its last piece."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from pygments.token import Token
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.style import Style
+from rich.syntax import ANSISyntaxTheme, Syntax
+from rich.text import Text
+from rich.theme import Theme
+from textual.strip import Strip
+
+from rift.hosts.tui.blocks import BLANK, Line, tone, wrapped
+from rift.hosts.tui.themes import Palette
+
+_PARSER = MarkdownIt("js-default")  # With tables, and with HTML as text.
+_FENCE = re.compile(r"(?ms)^( *)(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:(^ *\2[`~]* *$)|\Z)")
+_OPEN_PIECE = 20  # Lines of an unfinished code block that are highlighted together.
+_LONGEST = 20_000  # Characters of one piece, past which it is shown plain.
+
+
+def lines(text: str, width: int, palette: Palette) -> list[Line]:
+    found: list[Line] = []
+    for piece in filter(None, _pieces(text, width, palette)):
+        found += [*piece, BLANK]
+    return found[:-1]
+
+
+def _pieces(text: str, width: int, palette: Palette) -> Iterator[list[Line]]:
+    done = 0
+    for fence in [*_FENCE.finditer(text), None]:
+        for paragraph in re.split(r"\n\s*\n(?=\S)", text[done : fence.start() if fence else None]):
+            yield _prose(paragraph, width, palette)
+        if fence:
+            rows = [row.removeprefix(fence[1]) for row in fence[4].removesuffix("\n").split("\n")]
+            step, done = len(rows) if fence[5] else _OPEN_PIECE, fence.end()
+            parts = ("\n".join(rows[at : at + step]) for at in range(0, len(rows), step))
+            yield [line for part in parts for line in _code(part, fence[3].strip(), width, palette)]
+
+
+@functools.lru_cache(4)
+def _console(palette: Palette) -> Console:
+    accent, muted = tone(palette, "accent"), tone(palette, "muted")
+    styles = {f"h{level}": accent + Style(bold=True) for level in range(1, 7)}
+    styles |= dict.fromkeys(("item.bullet", "item.number", "link", "table.header"), accent)
+    styles |= dict.fromkeys(("block_quote", "hr", "link_url", "table.border"), muted)
+    styles |= {"code": tone(palette, "yellow"), "list": Style()}
+    theme = Theme({f"markdown.{name}": style for name, style in styles.items()})
+    return Console(theme=theme, color_system="truecolor", force_terminal=True, no_color=False)
+
+
+@functools.lru_cache(2048)
+def _prose(text: str, width: int, palette: Palette) -> list[Line]:
+    if len(text) > _LONGEST:
+        return list(wrapped(Text(text), width))
+    document, console = Markdown("", hyperlinks=False, code_theme="ansi_dark"), _console(palette)
+    document.parsed = _PARSER.parse(text)
+    for token in document.parsed:
+        token.tag = "h2" if token.tag == "h1" else token.tag  # Rich would centre it.
+        for child in token.children or ():
+            child.type = "hardbreak" if child.type == "softbreak" else child.type
+    rows = console.render_lines(document, console.options.update(width=width), pad=False)
+    strips = [Strip(row) for row in rows]
+    return [Line(strip) for at, strip in enumerate(strips) if at or strip.text.strip()]
+
+
+@functools.lru_cache(512)
+def _code(code: str, language: str, width: int, palette: Palette) -> list[Line]:
+    """With no gutter and no padding, so that what is copied can be pasted."""
+    tones = {
+        Token: "text",
+        Token.Keyword: "purple",
+        Token.Operator.Word: "purple",
+        Token.Comment: "muted",
+        Token.Literal.String: "green",
+        Token.Literal.Number: "yellow",
+        Token.Name.Function: "accent",
+        Token.Name.Class: "yellow",
+        Token.Name.Builtin: "accent",
+        Token.Name.Tag: "accent",
+        Token.Generic.Inserted: "green",
+        Token.Generic.Deleted: "red",
+    }
+    theme = ANSISyntaxTheme({token: tone(palette, name) for token, name in tones.items()})
+    lexer = language if len(code) <= _LONGEST and re.fullmatch(r"[\w+#-]+", language) else "text"
+    text = Syntax("", lexer, theme=theme).highlight(f"{code}\n")
+    text.remove_suffix("\n")
+    return list(wrapped(text, width, at_words=False))

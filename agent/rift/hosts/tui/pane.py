@@ -1,0 +1,156 @@
+"""A scrolling column of blocks. Only those in sight are ever drawn, however many there are."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rich.style import Style
+from textual import events
+from textual.geometry import Offset, Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from rift.hosts.tui.blocks import Block, Line
+from rift.hosts.tui.themes import BUILT_IN
+
+Place = tuple[int, int]  # A block, and a line of it.
+Point = tuple[int, int, int]  # With a column.
+_WHEEL = 3
+
+
+class Pane(Widget):
+    ALLOW_SELECT = False  # Textual's own selection would run across both panes.
+
+    class Selected(Message):
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.blocks: list[Block] = []
+        self.palette = BUILT_IN["dark"]
+        self.top: Place | None = None  # None follows the end. Else new text moves nothing.
+        self._shown: list[tuple[Place, Strip]] = []
+        self._grip: Point | None = None
+        self._marked: tuple[Point, Point] | None = None
+
+    def reset(self, blocks: list[Block], top: Place | None = None) -> None:
+        self.blocks, self.top, self._marked = blocks, top, None
+        self.redraw()
+
+    def _lines(self, block: int) -> list[Line]:
+        return self.blocks[block].lines(self.content_size.width, self.palette)
+
+    def _after(self, start: Place) -> Iterator[Place]:
+        for block in range(start[0], len(self.blocks)):
+            count = len(self._lines(block))
+            yield from (
+                (block, at) for at in range(min(start[1], count - 1) * (block == start[0]), count)
+            )
+
+    def _back(self, place: Place, count: int) -> Place:
+        block, line = place
+        while count > line and block > 0:
+            count, block = count - line, block - 1
+            line = len(self._lines(block))
+        return block, max(line - count, 0)
+
+    def _last_top(self) -> Place:
+        return self._back((len(self.blocks), 0), self.content_size.height)
+
+    def redraw(self, *, everything: bool = False) -> None:
+        """Repaints the rows that differ."""
+        width, height = self.content_size
+        places = islice(self._after(self.top or self._last_top()), height) if width else iter(())
+        before, self._shown = self._shown, [(place, self._strip(place)) for place in places]
+        rows = [y for y in range(height) if _strip_at(before, y) is not _strip_at(self._shown, y)]
+        if everything or rows:
+            self.refresh(*() if everything else [Region(0, rows[0], width, rows[-1] - rows[0] + 1)])
+
+    def _strip(self, place: Place) -> Strip:
+        strip = self._lines(place[0])[place[1]].strip
+        if span := self._span(place, strip):
+            left, middle, right = strip.crop(0, span[0]), strip.crop(*span), strip.crop(span[1])
+            return Strip.join([left, middle.apply_style(Style(reverse=True)), right])
+        return strip
+
+    def _span(self, place: Place, strip: Strip) -> tuple[int, int] | None:
+        if not self._marked or not self._marked[0][:2] <= place <= self._marked[1][:2]:
+            return None
+        first, last = self._marked
+        end = last[2] + 1 if place == last[:2] else strip.cell_length
+        return first[2] * (place == first[:2]), min(end, strip.cell_length)
+
+    def render_line(self, y: int) -> Strip:
+        strip = _strip_at(self._shown, y) or Strip([])
+        return strip.adjust_cell_length(self.content_size.width).apply_style(self.rich_style)
+
+    def on_resize(self) -> None:
+        self._marked = None
+        self.redraw(everything=True)
+
+    def move(self, lines: int) -> None:
+        top, last = self.top or self._last_top(), self._last_top()
+        if lines < 0:
+            top = self._back(top, -lines)
+        else:
+            top = next(islice(self._after(top), lines, None), last)
+        self.top = top if top < last else None
+        self.redraw()
+
+    def page(self, direction: int) -> None:
+        self.move(direction * max(self.content_size.height - 2, 1))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move(-_WHEEL)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move(_WHEEL)
+
+    def _point(self, screen: Offset) -> Point:
+        x, y = screen - self.content_region.offset
+        return *self._shown[min(max(y, 0), len(self._shown) - 1)][0], max(x, 0)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.button == 1 and self._shown:
+            self.unmark()
+            self._grip = self._point(event.screen_offset)
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._grip and self._shown:
+            region, y = self.content_region, event.screen_y
+            self.move((y >= region.bottom) - (y < region.y))
+            first, last = sorted([self._grip, self._point(event.screen_offset)])
+            self._marked = (first, last) if first != last else None
+            self.redraw()
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        self.on_mouse_move(event)  # type: ignore[arg-type]
+        grip, self._grip = self._grip, None
+        self.release_mouse()
+        if self._marked:
+            self.post_message(self.Selected(self._marked_text(*self._marked)))
+        elif grip and grip[0] < len(self.blocks):
+            self.blocks[grip[0]].folded ^= True
+            self.redraw()
+
+    def _marked_text(self, first: Point, last: Point) -> str:
+        text = ""
+        for place in self._after(first[:2]):
+            line = self._lines(place[0])[place[1]]
+            if not (span := self._span(place, line.strip)):
+                break
+            piece = line.strip.crop(*span).text
+            text += piece if line.continues else f"{piece.rstrip()}\n"
+        return text.rstrip("\n")
+
+    def unmark(self) -> bool:
+        was_marked, self._marked = bool(self._marked), None
+        self.redraw()
+        return was_marked
+
+
+def _strip_at(shown: list[tuple[Place, Strip]], y: int) -> Strip | None:
+    return shown[y][1] if y < len(shown) else None

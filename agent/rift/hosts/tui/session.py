@@ -1,0 +1,134 @@
+"""The Runtime, on threads of its own. It reaches the screen only through a queue."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+
+from rift.cancel import Cancel
+from rift.errors import RiftError
+from rift.extensions.common import files
+from rift.hosts.launch import Launch
+from rift.hosts.tui.picker import Question
+from rift.loader import Loader
+from rift.messages import Image
+from rift.runtime import events
+from rift.runtime.conversation import replay
+from rift.runtime.core import Runtime
+from rift.runtime.host import Host
+from rift.runtime.streams import Sink
+from rift.runtime.tools import ToolContext
+
+MOST_PATHS = 50_000
+Post = Callable[[object], None]  # Takes an event, a Question, or a function for the screen to call.
+
+
+class _Screen(Host):
+    capabilities = frozenset({"ask", "notify", "progress"})
+
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self.open: list[Question] = []
+        self.is_gone = False
+
+    def ask(
+        self,
+        question: str,
+        options: Sequence[str] | None = None,
+        secret: bool = False,
+        detail: str = "",
+    ) -> str | None:
+        self.open.append(asked := Question(question, options or (), secret, detail))
+        self._post(asked)
+        try:
+            return None if self.is_gone else asked.answers.get()
+        finally:
+            self.open.remove(asked)
+
+    def notify(self, message: str, level: str = "info") -> None:
+        self._post(events.Notify(message, level))
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[None]:
+        self.notify(f"{label}…")
+        yield
+
+
+class Session:
+    def __init__(self, launch: Launch, post: Post) -> None:
+        self.launch, self.post, self.host = launch, post, _Screen(post)
+        self.loader = Loader(os.getcwd(), self.host)
+        self.runtime: Runtime | None = None
+        self.queued: deque[tuple[str, list[Image]]] = deque()
+        self.work: Cancel | None = None
+        self.paths: list[str] = []
+
+    def open(self, launch: Launch) -> Runtime:
+        """On a worker. The earlier conversation ends only once this one has loaded."""
+        runtime = launch.build(self.loader)
+        if earlier := self.runtime:
+            runtime.gate.mode, runtime.models.chosen_host = (
+                earlier.gate.mode,
+                earlier.models.chosen_host,
+            )
+            earlier.close()
+        self.runtime = runtime
+        # A notice has come through the host already.
+        runtime.on_event(lambda event: isinstance(event, events.Notify) or self.post(event))
+        return runtime
+
+    def past_prompts(self) -> list[str]:
+        store = self.loader.store
+        saved = (replay(store.read(each["id"])) for each in self.loader.list()[4::-1] if store)
+        messages = (message for each in saved for message in each["messages"])
+        return [m["content"] for m in messages if m.get("role") == "user" and not m.get("notice")]
+
+    def index_paths(self) -> None:
+        from rift.extensions.common.walk import walk
+
+        if self.runtime:
+            context = ToolContext(self.runtime, Cancel())
+            found = islice(walk(context, context.cwd), MOST_PATHS)
+            self.paths = [files.shown(context, path) for path in found]
+
+    def aside(self, work: Callable[[], object]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                said = error if isinstance(error, RiftError | OSError) else repr(error)
+                self.host.notify(str(said), "error")
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def exclusive(self, work: Callable[[Sink], object]) -> None:
+        """`self.work` is set until the screen has drawn all that this posted."""
+        self.work = flag = Cancel()
+
+        def sink(_: events.Event) -> None:
+            if flag.is_set() and self.runtime:  # Esc may have come before the turn began.
+                self.runtime.cancel()
+
+        def run() -> None:
+            try:
+                work(sink)
+            finally:
+                self.post(lambda: setattr(self, "work", None))
+
+        self.aside(run)
+
+    def cancel(self) -> None:
+        if self.work:
+            self.work.set()
+        if self.runtime:
+            self.runtime.cancel()
+
+    def close(self) -> None:
+        self.host.is_gone = True
+        self.cancel()
+        for question in list(self.host.open):
+            question.answers.put(None)
+        if self.runtime:
+            self.runtime.close()

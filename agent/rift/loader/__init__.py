@@ -1,0 +1,219 @@
+"""Builds a Runtime from the files on disk, as the terminal does."""
+
+import builtins
+import os
+import uuid
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from rift.cancel import Cancel
+from rift.errors import ConfigurationError, ProviderError
+from rift.extensions import NAMES, bundled
+from rift.loader import config
+from rift.loader.commands import commands
+from rift.loader.credentials import Credentials, Env
+from rift.loader.disk import Disk
+from rift.loader.store import JsonlStore, Recorder, entries
+from rift.messages import Json
+from rift.runtime.conversation import replay
+from rift.runtime.core import Runtime
+from rift.runtime.extension import Extension
+from rift.runtime.host import Host
+from rift.runtime.models import Models
+from rift.runtime.ports import Store
+
+STEPS = 100
+_DEFAULT: Any = object()
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str | None = None
+    reasoning: str | None = None
+    extensions: bool = True  # False leaves out the user's and the project's.
+    skills: bool = True
+    agents_md: bool = True
+    tools: Collection[str] | None = None
+    max_steps: int | None = None
+    settings: Json = field(default_factory=dict)  # Config keys that beat every file.
+
+
+class _Build:
+    """`loader.runtime(options)`, and `Loader.runtime(cwd, host, options=...)` for one call."""
+
+    def __get__(self, loader: "Loader | None", kind: type["Loader"]) -> Callable[..., Runtime]:
+        def at_once(cwd: str | Path, host: Host, **given: Any) -> Runtime:
+            own = {name: given.pop(name) for name in ("env", "home", "store") if name in given}
+            return kind(cwd, host, **own).build(**given)
+
+        return loader.build if loader else at_once
+
+
+class Loader:
+    runtime = _Build()
+
+    def __init__(
+        self,
+        cwd: str | Path,
+        host: Host,
+        *,
+        env: Mapping[str, str] | None = None,
+        home: str | Path | None = None,
+        store: Store | None = _DEFAULT,
+    ) -> None:
+        self.cwd, self.host, self.env = os.path.abspath(cwd), host, Env(env)
+        self.disk = Disk(self.cwd, host, self.env, home)
+        self.store = JsonlStore(self.disk.state_dir / "sessions") if store is _DEFAULT else store
+        self.credentials = Credentials(self.env, self.disk.user_dir / "auth.json")
+        self._built: WeakKeyDictionary[Runtime, tuple[Options, builtins.list[Extension]]]
+        self._built = WeakKeyDictionary()
+
+    def _settings(self, options: Options) -> Json:
+        found = config.merged({"host": self.env.get("OLLAMA_HOST")}, self.disk.settings())
+        given = {"host": self.env.get("RIFT_HOST") or None, **options.settings}
+        found = config.merged(found, config.checked(given, "the flags and variables"))
+        for name, entry in found.get("providers", {}).items():
+            self.credentials.variables[name] = entry.get("api_key_env", "")
+        return {key: value for key, value in found.items() if value is not None}
+
+    def _extensions(self, options: Options, extra: Iterable[Extension]) -> builtins.list[Extension]:
+        left_out = {name for name in ("skills", "agents_md") if not getattr(options, name)}
+        left_out |= set() if options.extensions else {"plugins"}
+        own = self.disk.extensions() if options.extensions else []
+        return [*bundled(*(n for n in NAMES if n not in left_out)), commands(self), *own, *extra]
+
+    def build(
+        self,
+        options: Options | None = None,
+        *,
+        reload: str = "auto",
+        extra_extensions: Iterable[Extension] = (),
+        snapshot: Json | None = None,
+    ) -> Runtime:
+        options, extra = options or Options(), [*extra_extensions]
+        settings = self._settings(options)
+        chosen = options.model or self.env.get("RIFT_MODEL")
+        if snapshot:  # What was asked for now beats what was saved.
+            beaten = {"model": chosen, "reasoning": options.reasoning}
+            snapshot = {key: value for key, value in snapshot.items() if not beaten.get(key)}
+        model = chosen or settings.get("model") or (snapshot or {}).get("model")
+        runtime = Runtime(
+            model or self._first_model(settings),
+            extensions=self._extensions(options, extra),
+            tools=options.tools,
+            settings=settings,
+            host=self.host,
+            cwd=self.cwd,
+            max_steps=options.max_steps or settings.get("max_iterations", STEPS),
+            reasoning=options.reasoning or settings.get("effort"),
+            credentials=self.credentials,
+            env=self.env,
+            snapshot=snapshot,
+            disk=self.disk,
+        )
+        self._ensure_key(runtime)
+        self._built[runtime] = options, extra
+        if self.store:
+            Recorder(runtime, self.store)
+        if reload == "auto":
+            runtime.before_operation.append(lambda: self._reload_quietly(runtime))
+        self._tell(runtime)
+        return runtime
+
+    def _first_model(self, settings: Json) -> str:
+        models = Models(self.env, self.credentials)
+        models.settings = settings
+        try:
+            names = models.provider(None, Cancel()).models(Cancel())
+        except ProviderError:
+            raise ConfigurationError(
+                f"No model server answers at {models.host}. Install Ollama (ollama.com), and run\n"
+                "`ollama pull qwen3`; or name a server and a model with --host and --model."
+            ) from None
+        if not names:
+            raise ConfigurationError(f"{models.host} has no model. Run `ollama pull qwen3`.")
+        can_ask = "ask" in self.host.capabilities and not self.disk.trust.deferred
+        if not (said := can_ask and self.host.ask("Choose a model", names)):
+            raise ConfigurationError(f"Choose a model with --model: {', '.join(names[:12])}.")
+        self.disk.update("user", ["model"], lambda _: said)
+        return said
+
+    def _ensure_key(self, runtime: Runtime) -> None:
+        prefix = runtime.models.split(runtime.model)[0] or ""
+        host = None if self.disk.trust.deferred else self.host
+        if fields := runtime.registry.setups.get(prefix):
+            if missing := self.credentials.install(prefix, host, fields).missing:
+                raise ConfigurationError(
+                    f"{prefix} needs its {missing[0]} in {self.credentials.path}."
+                )
+        elif prefix in runtime.models.providers:
+            try:
+                runtime.models.key(prefix)
+            except ConfigurationError:
+                self.credentials.install(prefix, host)
+                runtime.models.key(prefix)
+
+    def _tell(self, runtime: Runtime) -> None:
+        notes, self.disk.notes = self.disk.notes, []
+        if self.disk.trust.pending and not self.disk.trust.deferred:
+            skipped = " and ".join(self.disk.trust.pending)
+            notes.append(f"Not trusted, so left out: {skipped} of this project. Run `rift trust`.")
+        for note in notes:
+            runtime.host.notify(note, "warning")
+
+    def reload(self, runtime: Runtime, force: bool = False) -> bool:
+        """Whether anything was loaded. After an error, the Runtime is as it was."""
+        if not force and not self.disk.has_changed:
+            return False
+        options, extra = self._built[runtime]
+        settings = self._settings(options)
+        runtime.rebuild(self._extensions(options, extra), settings)
+        self._tell(runtime)
+        return True
+
+    def _reload_quietly(self, runtime: Runtime) -> None:
+        try:
+            self.reload(runtime)
+        except Exception as error:
+            runtime.host.notify(f"Going on without your changes. {error}", "error")
+
+    def resume(self, id: str, options: Options | None = None) -> Runtime | None:
+        """By its id, or by its file. A file from elsewhere goes on as a copy."""
+        path = Path(id)
+        is_file = path.suffix == ".jsonl" and path.is_file()
+        is_ours = (
+            isinstance(self.store, JsonlStore)
+            and path.parent.resolve() == self.store.folder.resolve()
+        )
+        saved = [*entries(path)] if is_file else self.store.read(id) if self.store else []
+        if not saved or saved[0].get("type") != "header":
+            return None
+        name = id if not is_file else path.stem if is_ours else uuid.uuid4().hex[:12]
+        return self.build(
+            options, snapshot={"model": saved[0].get("model"), **replay(saved), "id": name}
+        )
+
+    def continue_(self, options: Options | None = None) -> Runtime | None:
+        """The latest conversation in this directory."""
+        return self.resume(found[0]["id"], options) if (found := self.list()) else None
+
+    def fork(self, runtime: Runtime) -> str:
+        """Save a copy of a conversation, and give its id."""
+        name = uuid.uuid4().hex[:12]
+        for entry in self.store.read(runtime.id) if self.store else ():
+            assert self.store
+            self.store.append(name, entry | {"id": name} if entry["type"] == "header" else entry)
+        return name
+
+    def path(self, id: str) -> str | None:
+        return str(self.store.path(id)) if isinstance(self.store, JsonlStore) else None
+
+    def delete(self, id: str) -> None:
+        if self.store:
+            self.store.delete(id)
+
+    def list(self, all: bool = False) -> builtins.list[Json]:
+        return self.store.list(None if all else self.cwd) if self.store else []

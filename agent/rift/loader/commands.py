@@ -1,0 +1,84 @@
+"""The commands that need a Loader: `/reload`, `/trust`, `/config`, `/auth` and `/trace`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from rift.errors import RiftError
+from rift.extensions.common import text
+from rift.runtime.commands import CommandContext
+from rift.runtime.extension import Extension, Registrar
+
+if TYPE_CHECKING:
+    from rift.loader import Loader
+
+_SECRETS = ("api_key", "auth", "headers", "env")
+
+
+def commands(loader: "Loader") -> Extension:
+    def reload(ctx: CommandContext) -> None:
+        loader.reload(ctx.runtime, force=True)
+        ctx.say("Reloaded the config, extensions, guides and skills.")
+
+    def trust(ctx: CommandContext) -> None:
+        loader.disk.trust.forget_refusals()
+        reload(ctx)
+
+    def config(ctx: CommandContext) -> None:
+        paths = text.table(loader.disk.configs.items())
+        ctx.say(f"{paths}\n{json.dumps(_masked(ctx.settings), indent=2, ensure_ascii=False)}")
+
+    def setup(rig: Registrar) -> None:
+        rig.command("reload", "Load the config, extensions, guides and skills again", reload)
+        rig.command("trust", "Ask again about what this project wants to run", trust)
+        rig.command("config", "Show the settings, or open the project's: [edit]", config, True)
+        rig.command(
+            "auth",
+            "Show, set or remove API keys: [PROVIDER [remove]]",
+            lambda ctx: _auth(loader, ctx),
+        )
+        if loader.store:
+            rig.command(
+                "trace",
+                "Show this conversation's saved entries",
+                lambda ctx: _trace(loader, ctx),
+                True,
+            )
+
+    return Extension("loader", setup)
+
+
+def _masked(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: "(hidden)" if key in _SECRETS else _masked(each) for key, each in value.items()}
+
+
+def _auth(loader: "Loader", ctx: CommandContext) -> None:
+    keys, setups = loader.credentials, ctx.runtime.registry.setups
+    known = [*ctx.runtime.models.providers, *setups]
+    name, _, verb = ctx.args.partition(" ")
+    if name and (name not in known or verb.strip() not in ("", "remove")):
+        raise RiftError(f"use PROVIDER or PROVIDER remove. The providers are: {', '.join(known)}")
+    if verb:
+        keys.remove(name)
+    elif name:
+        given = {
+            each: ctx.ask(f"{name} {each}", secret=True) for each in setups.get(name) or ["api_key"]
+        }
+        if not all(given.values()):
+            raise RiftError("nothing was stored")
+        keys.store(name, given)
+    ctx.say(text.table((each, keys.status(each)) for each in known))
+
+
+def _trace(loader: "Loader", ctx: CommandContext) -> None:
+    rows = []
+    for entry in loader.store.read(ctx.runtime.id) if loader.store else ():
+        message = entry.get("message", {})
+        calls = [text.call(c["name"], c["arguments"]) for c in message.get("tool_calls", [])]
+        said = (
+            ", ".join(calls) or message.get("content") or entry.get("value") or entry.get("id", "")
+        )
+        when = str(entry.get("recorded_at") or entry.get("created_at"))[11:23]
+        rows.append((when, message.get("role", entry.get("type")), text.first_line(str(said), 80)))
+    ctx.say(text.table(rows) or "Nothing is saved yet.")

@@ -1,0 +1,101 @@
+"""Where rift's files are, and the settings and extensions that they give."""
+
+import sys
+import types
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from rift.extensions.common.files import entries, project_root
+from rift.loader import config, files
+from rift.loader.credentials import Env
+from rift.loader.trust import Trust
+from rift.messages import Json
+from rift.runtime.extension import Extension, Registrar
+from rift.runtime.host import Host
+
+_CONFIG = "the config"
+
+
+class Disk:
+    def __init__(self, cwd: str, host: Host, env: Env, home: str | Path | None) -> None:
+        self.user_dir = env.folder("XDG_CONFIG_HOME", ".config", home)
+        self.state_dir = env.folder("XDG_STATE_HOME", ".local/state", home)
+        here = Path(cwd)
+        is_own = (here / ".rift.json").exists() or (here / ".rift").is_dir()
+        self.project_dir = (here if is_own else project_root(cwd)) / ".rift"
+        self.configs = {
+            "user": self.user_dir / "config.json",
+            "project": Path(f"{self.project_dir}.json"),
+        }
+        self.trust = Trust(self.state_dir / "trust.json", self.project_dir.parent, host)
+        self.trusts = self.trust.trusts
+        self.notes: list[str] = []  # For the user, once there is a Runtime to tell them.
+        self._loaded: object = None
+
+    def _fingerprint(self) -> object:
+        paths = list(self.configs.values())
+        for folder in (self.user_dir, self.project_dir):
+            paths += [*folder.glob("extensions/*.py"), *folder.glob("plugins/*/plugin.json")]
+        return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
+
+    @property
+    def has_changed(self) -> bool:
+        return self._fingerprint() != self._loaded
+
+    def settings(self) -> Json:
+        self._loaded, self.trust.pending = self._fingerprint(), {}
+        user = config.load(self.configs["user"])
+        free, gated, barred = config.divided(config.load(self.configs["project"]))
+        if barred:
+            self.notes.append(
+                f"Only your own config can set {', '.join(barred)}; the project's is ignored."
+            )
+        if user.get("models", {}).get(free.get("model")):  # A role may stand for a remote model.
+            gated["model"] = free.pop("model")
+        if gated and self.trusts(_CONFIG, config.content(gated)):
+            free |= gated
+        return config.merged(user, free)
+
+    def update(self, scope: str, keys: Sequence[str], change: Callable[[Any], Any]) -> None:
+        path, was_current = self.configs[scope], not self.has_changed
+        before = config.divided(config.load(path))[1]
+        config.changed(document := files.read(path), list(keys), change)
+        after = config.divided(config.checked(document, path))[1]
+        files.write(path, document)
+        # The user asked for this change, but that says nothing of what else is in the file.
+        if scope == "project" and (
+            not before or self.trust.answer(_CONFIG, config.content(before))
+        ):
+            self.trust.decide(_CONFIG, config.content(after), True)
+        if was_current:
+            self._loaded = self._fingerprint()
+
+    def extensions(self) -> list[Extension]:
+        found = []
+        for folder in (self.user_dir, self.project_dir):
+            for path in entries(folder / "extensions"):
+                if path.suffix != ".py" or not path.is_file():
+                    continue
+                source = path.read_bytes()  # What is trusted is what runs.
+                if folder == self.user_dir or self.trusts(f"the extension {path.name}", source):
+                    found += _defined(path, source)
+        return found
+
+
+def _defined(path: Path, source: bytes) -> list[Extension]:
+    """A file that fails gives one extension that fails, and is reported like any other."""
+    module = sys.modules[f"rift_extension_{path.stem}"] = types.ModuleType(
+        f"rift_extension_{path.stem}"
+    )
+    module.__file__ = str(path)
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        fault = RuntimeError(f"{path}: {error!r}")
+
+        def fail(_: Registrar) -> None:
+            raise fault
+
+        return [Extension(path.stem, fail)]
+    return [each for each in vars(module).values() if isinstance(each, Extension)]

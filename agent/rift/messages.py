@@ -1,0 +1,95 @@
+"""A conversation's parts, in no provider's syntax."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Cache reads and writes are part of `input_tokens`. An unpriced model's cost is None."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+            sum(costs) if costs else None,
+        )
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: str  # Base64.
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: Json = field(default_factory=dict)
+    fault: str | None = None  # Why the arguments could not be read. Such a call never runs.
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str  # system, user, assistant or tool
+    content: str = ""
+    images: tuple[Image, ...] = ()
+    attached: str = ""  # Files that the model reads after a prompt.
+
+    reasoning: str = ""
+    thinking_blocks: tuple[Json, ...] = ()  # Anthropic's, which must go back as they came.
+    tool_calls: tuple[ToolCall, ...] = ()
+    model: str | None = None
+    usage: Usage | None = None  # On a tool's result, what its sub-agents used.
+
+    call_id: str | None = None
+    name: str | None = None
+    error_type: str | None = None
+    same_as: str | None = None  # The call whose result this one repeats.
+
+    notice: bool = False  # From rift, in the user's role.
+    job_notification: bool = False
+    follow_up_exits: int = 0
+    covers: int | None = None  # A summary of this many messages from the start.
+
+    @property
+    def is_prompt(self) -> bool:
+        return self.role == "user" and not self.notice
+
+    def to_dict(self) -> Json:
+        found = {name: value for name, value in asdict(self).items() if value}
+        lists = {name: list(value) for name, value in found.items() if isinstance(value, tuple)}
+        return {"content": "", **found, **lists}
+
+    @classmethod
+    def from_dict(cls, saved: Json) -> "Message":
+        """Raises TypeError for anything else. Keys of a later release are skipped."""
+        found = _known(cls, saved)
+        found["images"] = tuple(Image(**_known(Image, each)) for each in saved.get("images", ()))
+        calls = saved.get("tool_calls", ())
+        found["tool_calls"] = tuple(ToolCall(**_known(ToolCall, each)) for each in calls)
+        found["thinking_blocks"] = tuple(saved.get("thinking_blocks", ()))
+        found["usage"] = Usage(**_known(Usage, saved["usage"])) if saved.get("usage") else None
+        message = cls(**found)
+        texts = (message.role, message.content, message.attached, message.reasoning)
+        if not all(isinstance(text, str) for text in texts):
+            raise TypeError("a message's text is not a string")
+        return message
+
+
+def _known(kind: type, saved: object) -> Json:
+    if not isinstance(saved, dict):
+        raise TypeError("expected an object")
+    return {each.name: saved[each.name] for each in fields(kind) if each.name in saved}

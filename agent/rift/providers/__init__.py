@@ -1,0 +1,33 @@
+"""One module for each wire protocol, over the neutral types in `base`."""
+
+from collections.abc import Callable
+
+from rift.cancel import Cancel
+from rift.errors import ProviderError
+from rift.providers.base import Endpoint, Provider
+
+PROTOCOLS = ("ollama", "openai", "anthropic")
+
+
+def connect(endpoint: Endpoint) -> Provider:
+    from rift.providers import anthropic, ollama, openai
+
+    kinds: dict[str, Callable[[Endpoint], Provider]] = {
+        "ollama": ollama.Ollama,
+        "openai": openai.OpenAI,
+        "anthropic": anthropic.Anthropic,
+    }
+    return kinds[endpoint.protocol](endpoint)
+
+
+def detect(url: str, cancel: Cancel) -> Endpoint:
+    """Whether a server without a key speaks Ollama's own protocol or OpenAI's."""
+    for protocol in ("openai",) if url.rstrip("/").endswith("/v1") else ("ollama", "openai"):
+        try:
+            connect(endpoint := Endpoint(url, protocol)).models(cancel)
+        except ProviderError as error:
+            if error.status is None or error.status in (401, 403, 503):
+                raise
+        else:
+            return endpoint
+    raise ProviderError(f"{url} is neither Ollama nor an OpenAI-compatible server. Check --host.")

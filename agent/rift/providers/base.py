@@ -1,0 +1,105 @@
+"""What a provider is given, and what it fills in."""
+
+import json
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from rift.cancel import Cancel
+from rift.messages import Json, Message, ToolCall, Usage
+
+LEVELS = ("minimal", "low", "medium", "high", "xhigh", "max")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    protocol: str = "openai"
+    api_key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """None where the server does not say."""
+
+    window: int | None = None
+    tools: bool = True
+    thinking: bool | None = None
+    vision: bool | None = None
+    sets_window: bool = False  # The request chooses the window, and pays for it in memory.
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    system: str
+    messages: Sequence[Message]
+    tools: Sequence[Json] = ()  # Each has a name, a description and parameters.
+    window: int = 32768
+    max_tokens: int | None = None
+    temperature: float | None = None
+    reasoning: str | None = None  # on, off or one of LEVELS
+    options: Json = field(default_factory=dict)  # Added to the body as they are.
+    native_tools: Sequence[Json] = ()
+    info: ModelInfo = ModelInfo()
+
+
+@dataclass
+class PartialCall:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+
+    def finished(self) -> ToolCall:
+        try:
+            found = json.loads(self.arguments or "{}", strict=False)
+            found = json.loads(found) if isinstance(found, str) else found  # Encoded twice.
+        except (ValueError, RecursionError):
+            found = None
+        name = self.id or f"call_{uuid.uuid4().hex[:12]}"
+        if isinstance(found, dict):
+            return ToolCall(name, self.name, found)
+        return ToolCall(name, self.name, {}, "its arguments were not a whole JSON object")
+
+
+class Reply:
+    """Grows as a response streams, so what came before a fault or a cancel is still here."""
+
+    def __init__(self, on_delta: Callable[[str, str, PartialCall | None], None] | None = None):
+        self._on_delta = on_delta or (lambda *_: None)
+        self.text = ""
+        self.reasoning = ""
+        self.thinking_blocks: list[Json] = []
+        self.calls: list[PartialCall] = []
+        self.usage = Usage()
+        self.stop = "completed"  # or length, or refused
+
+    def say(self, text: str | None) -> None:
+        if text:
+            self.text += text
+            self._on_delta("text", text, None)
+
+    def think(self, text: str | None) -> None:
+        if text:
+            self.reasoning += text
+            self._on_delta("reasoning", text, None)
+
+    def call(self, id: str = "", name: str = "") -> PartialCall:
+        self.calls.append(PartialCall(id, name))
+        return self.calls[-1]
+
+    def argue(self, call: PartialCall, text: str | None) -> None:
+        if text:
+            call.arguments += text
+            self._on_delta("arguments", text, call)
+
+
+class Provider(Protocol):
+    """Faults are ProviderError. A set `cancel` is answered promptly, with Cancelled."""
+
+    def stream(self, request: Request, reply: Reply, cancel: Cancel) -> None: ...
+
+    def describe(self, model: str, cancel: Cancel) -> ModelInfo: ...
+
+    def models(self, cancel: Cancel) -> list[str]: ...

@@ -1,0 +1,160 @@
+"""Requests that a cancel ends at once, even while the server is silent, with bounded retries."""
+
+import functools
+import json
+import queue
+import random
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from rift.cancel import TICK, Cancel
+from rift.errors import ContextOverflow, ProviderError
+from rift.messages import Json
+from rift.providers import wire
+
+RETRIES = 2
+SILENCE = 900  # Seconds. A local model reads a long prompt without a word.
+_LONGEST_WAIT = 60
+_MAX_BODY = 32 << 20
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+@functools.cache
+def _certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def exchange(
+    method: str, url: str, cancel: Cancel, *, timeout: float, **options: Any
+) -> Generator[Any, None, None]:
+    """The response, then its chunks. Redirects are not followed, so a key goes nowhere else."""
+    arrivals: queue.Queue[object] = queue.Queue()
+    sockets: list[socket.socket] = []
+    abandoned = Cancel()
+
+    def trace(event: str, facts: Json) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            sockets.append(facts["return_value"].get_extra_info("socket"))
+        abandoned.check()
+
+    def fetch() -> None:
+        try:
+            target = httpx.URL(url)
+            with (
+                httpx.Client(
+                    verify=target.scheme == "https" and _certificates(),
+                    trust_env=target.host not in _LOOPBACK,
+                    timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
+                ) as client,
+                client.stream(method, url, extensions={"trace": trace}, **options) as response,
+            ):
+                arrivals.put(response)
+                for chunk in response.iter_bytes():
+                    abandoned.check()
+                    arrivals.put(chunk)
+            arrivals.put(None)
+        except Exception as error:
+            arrivals.put(error)
+
+    threading.Thread(target=fetch, daemon=True).start()
+    try:
+        while True:
+            cancel.check()
+            try:
+                item = arrivals.get(timeout=TICK)
+            except queue.Empty:
+                continue
+            if isinstance(item, Exception):
+                raise ConnectionError(str(item) or type(item).__name__) from item
+            if item is None:
+                return
+            yield item
+    finally:
+        abandoned.set()
+        for each in sockets:  # This is what tells the server to stop generating.
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+
+def body_of(chunks: Iterator[bytes], limit: int) -> bytes:
+    """At most one chunk past `limit`."""
+    data = bytearray()
+    for chunk in chunks:
+        if len(data := data + chunk) > limit:
+            break
+    return bytes(data)
+
+
+class Client:
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
+        self.url = url
+        self._headers = {"content-type": "application/json", **headers}
+
+    def json(self, path: str, cancel: Cancel, body: Json | None = None, timeout: float = 10) -> Any:
+        with closing(self._opened(path, body, cancel, timeout, retries=0)) as chunks:
+            return json.loads(body_of(chunks, _MAX_BODY))
+
+    def stream(
+        self, path: str, body: Json, cancel: Cancel, decode: Callable[[Iterator[bytes]], None]
+    ) -> None:
+        with closing(self._opened(path, body, cancel, SILENCE, RETRIES)) as chunks, wire.shaped():
+            decode(chunks)
+
+    def _opened(
+        self, path: str, body: Json | None, cancel: Cancel, timeout: float, retries: int
+    ) -> Generator[bytes, None, None]:
+        content = body and json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        options: Json = {"timeout": timeout, "headers": self._headers, "content": content}
+        for attempt in range(retries + 1):
+            wait: float | None = 0.5 * 2**attempt * random.uniform(0.75, 1)
+            has_begun = False
+            parts = exchange("POST" if body else "GET", self.url + path, cancel, **options)
+            try:
+                response: httpx.Response = next(parts)
+                if has_begun := response.is_success:
+                    yield from parts
+                    return
+                error = self._refusal(response.status_code, body_of(parts, 1 << 16))
+                wait = _wait(response, error, wait or 0)
+            except ConnectionError as fault:
+                if has_begun:
+                    raise ProviderError(f"{wire.CUT_SHORT} ({fault})") from None
+                advice = "Start it (`ollama serve`), or name another with --host."
+                error = ProviderError(f"No model server answers at {self.url} ({fault}). {advice}")
+            finally:
+                parts.close()
+            if wait is None or attempt == retries:
+                raise error
+            cancel.sleep(wait)
+
+    def _refusal(self, status: int, body: bytes) -> ProviderError:
+        if status in (401, 403):  # The body may quote the key.
+            advice = "Check this provider's api_key or api_key_env, or run /auth."
+            return ProviderError(f"{self.url} refused the API key ({status}). {advice}", status)
+        return wire.failure(body.decode(errors="replace"), status)
+
+
+def _wait(response: httpx.Response, error: ProviderError, backoff: float) -> float | None:
+    """Seconds until the next try, or None if there should be none."""
+    status, headers = response.status_code, response.headers
+    is_passing = status in (408, 409, 429) or (status >= 500 and "not supported" not in str(error))
+    advice = headers.get("x-should-retry", str(is_passing).lower())
+    if advice != "true" or isinstance(error, ContextOverflow):
+        return None
+    asked = backoff
+    with suppress(ValueError, TypeError):
+        if "retry-after-ms" in headers:
+            asked = float(headers["retry-after-ms"]) / 1000
+        elif (after := headers.get("retry-after", "")).replace(".", "").isdigit():
+            asked = float(after)
+        else:
+            asked = parsedate_to_datetime(after).timestamp() - time.time()
+    return asked if asked <= _LONGEST_WAIT else None

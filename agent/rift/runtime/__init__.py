@@ -1,0 +1,1 @@
+"""The engine: no terminal, and no config files."""

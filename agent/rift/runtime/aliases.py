@@ -1,0 +1,100 @@
+"""Names and types that weak models get wrong, put right where there is one reading."""
+
+import json
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+from rift.errors import ToolError
+from rift.messages import Json
+
+_TOOLS = {
+    "read": "readfile view viewfile cat open openfile fileread",
+    "write": "writefile create createfile savefile writetofile",
+    "edit": "editfile replace strreplace replaceinfile searchreplace applyedit",
+    "bash": "shell sh run exec execute terminal runcommand executecommand runshellcommand",
+    "grep": "search rg ripgrep searchfiles grepsearch searchcode",
+    "ls": "list listdir listfiles listdirectory dir",
+    "glob": "find findfiles filesearch",
+    "plan": "todo todowrite updateplan",
+    "ask_user": "ask question askuserquestion",
+    "fetch": "webfetch fetchurl",
+    "agent": "delegate subagent",
+}
+_ARGUMENTS = {
+    "path": "file filepath filename dir directory folder targetfile",
+    "content": "text contents filetext data body",
+    "old_string": "old oldstr oldtext search find",
+    "new_string": "new newstr newtext replace replacement",
+    "command": "cmd script shellcommand",
+    "pattern": "query regex glob search",
+    "offset": "start startline from line",
+    "limit": "lines count maxlines",
+    "run_in_background": "background",
+    "items": "todos steps tasks",
+    "fact": "text memory content",
+}
+_TYPES: dict[str, type | tuple[type, ...]] = {
+    "string": str,
+    "integer": int,
+    "number": (int, float),
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def _match(given: str, names: Collection[str], table: dict[str, str]) -> str | None:
+    if given in names:
+        return given
+    found = [name for name in names if _plain(name) == _plain(given)]
+    found += [name for name in names if _plain(given) in table.get(name, "").split()]
+    return found[0] if found else None
+
+
+def tool_name(given: str, names: Collection[str]) -> str | None:
+    bare = given.partition("<")[0].rpartition(".")[2]  # As in functions.read<|channel|>.
+    return _match(given, names, _TOOLS) or _match(bare, names, _TOOLS)
+
+
+def renamed(given: Json, parameters: Json) -> Json:
+    """With the schema's names and types. An argument that it does not know keeps its name."""
+    known = parameters.get("properties") or {}
+    found: Json = {}
+    for name, value in given.items():
+        ours = _match(name, known, _ARGUMENTS)
+        name = ours if ours and ours not in given and ours not in found else name
+        found[name] = _typed(value, _type(known.get(name)))
+    return found
+
+
+def _type(schema: object) -> str:
+    return str(schema.get("type")) if isinstance(schema, dict) else ""
+
+
+def _typed(value: object, kind: str) -> object:
+    if isinstance(value, str) and kind in _TYPES and kind != "string":
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value.lower() if kind == "boolean" else value)
+    if kind == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    return str(value) if kind == "string" and type(value) in (int, float) else value
+
+
+def checked(given: Json, parameters: Json) -> Json:
+    """The arguments to call with. Those that the schema has no place for are left out."""
+    known, required = parameters.get("properties") or {}, parameters.get("required") or []
+    is_open = parameters.get("additionalProperties") or "properties" not in parameters
+    found = {k: v for k, v in given.items() if (k in known or is_open) and v is not None}
+    faults = [f"{name} is missing" for name in required if name not in found]
+    for name, value in found.items():
+        if not isinstance(value, _TYPES.get(kind := _type(known.get(name)), object)):
+            faults.append(f"{name} must be of type {kind}")
+    if faults:
+        usage = ", ".join(name + "?" * (name not in required) for name in known)
+        raise ToolError(f"{'; '.join(faults)}. The arguments are: {usage}.", "validation_error")
+    return found

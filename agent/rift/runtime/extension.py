@@ -1,0 +1,162 @@
+"""The extension API. Every bundled tool and command comes in this way too."""
+
+import importlib.util
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+from rift.errors import ConfigurationError
+from rift.messages import Json
+from rift.providers.base import Provider
+from rift.runtime.tools import Tool
+
+if TYPE_CHECKING:
+    from rift.runtime.commands import CommandContext
+    from rift.runtime.core import Runtime
+
+Hook = Callable[[Any, "Runtime"], Any]
+HOOKS = (
+    *("before_prompt", "before_request", "before_tool_call", "after_tool_call", "after_response"),
+    *("turn_end", "stream", "session_start", "session_end"),
+)
+CORE_SETTINGS = (
+    *("version", "host", "model", "models", "providers", "num_ctx", "temperature", "effort"),
+    *("max_iterations", "approve", "permissions", "pricing", "theme"),
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    description: str
+    run: Callable[["CommandContext"], None]
+    # Whether it may run beside a turn, and so cannot start one: always, or with these arguments.
+    anytime: bool | tuple[str, ...] = False
+
+    def is_aside(self, args: str) -> bool:
+        return args.lower() in self.anytime if isinstance(self.anytime, tuple) else self.anytime
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    body: str
+    folder: str | None = None
+    listed: bool = True  # Whether the model is told of it.
+
+
+@dataclass
+class Registry:
+    """All that some extensions have registered."""
+
+    tools: dict[str, Tool] = field(default_factory=dict)
+    commands: dict[str, Command] = field(default_factory=dict)
+    sections: dict[str, Callable[["Runtime"], str]] = field(default_factory=dict)
+    servers: dict[str, Json] = field(default_factory=dict)
+    providers: dict[str, Callable[[Json], Provider]] = field(default_factory=dict)
+    setups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    declared: dict[str, Json] = field(default_factory=dict)
+    hooks: list[tuple[str, str, Hook]] = field(default_factory=list)
+    tool_sources: list[Callable[["Runtime"], Iterable[Tool]]] = field(default_factory=list)
+    command_sources: list[Callable[["Runtime"], Iterable[Command]]] = field(default_factory=list)
+    skill_sources: list[Callable[["Runtime"], Iterable[Skill]]] = field(default_factory=list)
+
+    def absorb(self, other: "Registry") -> list[str]:
+        """Gives what was replaced."""
+        kinds = {"tool": "tools", "command": "commands", "section": "sections", "server": "servers"}
+        replaced = [
+            f"the {word} {name}"
+            for word, kind in kinds.items()
+            for name in getattr(other, kind).keys() & getattr(self, kind).keys()
+        ]
+        for each in fields(self):
+            ours, theirs = getattr(self, each.name), getattr(other, each.name)
+            (ours.update if isinstance(ours, dict) else ours.extend)(theirs)
+        return replaced
+
+
+class Registrar:
+    """What an extension's function is given."""
+
+    def __init__(self, name: str, runtime: "Runtime", config: Json) -> None:
+        self.name = name
+        self.runtime = runtime
+        self.config = config  # All the settings that are being loaded.
+        self.registry = Registry()
+
+    def tool(self, tool: Tool) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", tool.name):
+            raise ConfigurationError(f"{tool.name!r} is no tool name: use A-Z, a-z, 0-9, _ and -")
+        self.registry.tools[tool.name] = tool
+
+    def tools(self, source: Callable[["Runtime"], Iterable[Tool]]) -> None:
+        """Tools that come and go. `source` is asked before each request."""
+        self.registry.tool_sources.append(source)
+
+    def prompt(self, name: str, section: Callable[["Runtime"], str]) -> None:
+        """Keep its text the same from turn to turn, or the server's prompt cache is lost."""
+        self.registry.sections[name] = section
+
+    def command(
+        self,
+        name: str,
+        description: str,
+        run: Callable[["CommandContext"], None],
+        anytime: bool | tuple[str, ...] = False,
+    ) -> None:
+        self.registry.commands[name] = Command(name, description, run, anytime)
+
+    def commands(self, source: Callable[["Runtime"], Iterable[Command]]) -> None:
+        self.registry.command_sources.append(source)
+
+    def on(self, event: str, hook: Hook) -> None:
+        if event not in HOOKS:
+            raise ConfigurationError(f"there is no hook {event}, only {', '.join(HOOKS)}")
+        self.registry.hooks.append((event, self.name, hook))
+
+    def skills(self, source: Callable[["Runtime"], Iterable[Skill]]) -> None:
+        self.registry.skill_sources.append(source)
+
+    def mcp(self, name: str, **server: Any) -> None:
+        """`command`, `args` and `env`; or `url`, `headers` and a bearer token as `auth`."""
+        self.registry.servers[name] = server
+
+    def provider(
+        self, prefix: str, connect: Callable[[Json], Provider], setup: Sequence[str] = ()
+    ) -> None:
+        """For models named `prefix/...`. `connect` gets the credentials that `setup` names."""
+        self.registry.providers[prefix] = connect
+        self.registry.setups[prefix] = tuple(setup)
+
+    def setting(self, key: str, default: object) -> None:
+        self.registry.declared.setdefault(self.name, {})[key] = default
+
+    @property
+    def settings(self) -> Json:
+        """Those under this extension's name, with their defaults."""
+        return {**self.registry.declared.get(self.name, {}), **self.config.get(self.name, {})}
+
+
+@dataclass(frozen=True)
+class Extension:
+    name: str
+    setup: Callable[[Registrar], None]
+    requires: tuple[str, ...] = ()  # Python modules.
+
+    def registry(self, runtime: "Runtime", config: Json) -> Registry:
+        if self.name in CORE_SETTINGS:
+            raise ConfigurationError(f"{self.name} is the name of a core setting")
+        if missing := [name for name in self.requires if not importlib.util.find_spec(name)]:
+            raise ConfigurationError(f"it needs the module {', '.join(missing)}")
+        self.setup(rig := Registrar(self.name, runtime, config))
+        return rig.registry
+
+
+def extension(
+    name: str, requires: Iterable[str] = ()
+) -> Callable[[Callable[[Registrar], None]], Extension]:
+    """A decorator. The function runs once for each Runtime, and again at each rebuild."""
+    needs = (requires,) if isinstance(requires, str) else tuple(requires)
+    return lambda setup: Extension(name, setup, needs)

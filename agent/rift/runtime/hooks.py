@@ -1,0 +1,61 @@
+"""Running the hooks that extensions have registered, in load order."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rift.errors import Blocked, Cancelled
+from rift.runtime.events import Event
+
+if TYPE_CHECKING:
+    from rift.runtime.core import Runtime
+
+Some = TypeVar("Some", bound=Event)
+
+
+class Hooks:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+
+    def tell(self, event: Event, name: str | None = None) -> None:
+        """What the hooks return is ignored."""
+        self._run(name or event.type, event, lambda event, _: event, strict=False)
+
+    def chain(
+        self,
+        event: Some,
+        field: str,
+        *,
+        convert: Callable[[Any, Any], Any] = lambda new, old: type(old)(new),
+        strict: bool = False,
+    ) -> Some:
+        """Each hook may return a new value for `field`. If `strict`, one that raises blocks."""
+
+        def changed(event: Some, value: object) -> Some:
+            change: dict[str, Any] = {field: convert(value, getattr(event, field))}
+            event = replace(event, **change)
+            if field == "message":  # Its text is a field too.
+                change = {"text": change[field].content}
+            return replace(event, **change)
+
+        return self._run(event.type, event, changed, strict)
+
+    def _run(
+        self, name: str, event: Some, changed: Callable[[Some, object], Some], strict: bool
+    ) -> Some:
+        for wanted, owner, hook in self._runtime.registry.hooks:
+            if wanted != name:
+                continue
+            try:
+                if (value := hook(event, self._runtime)) is not None:
+                    event = changed(event, value)
+            except Exception as error:
+                if isinstance(error, Blocked | Cancelled) and name.startswith("before_"):
+                    raise
+                said = f"The {name} hook of {owner} failed: {error!r}"
+                # A notice is an event, which a failing stream hook would be told of in turn.
+                if not isinstance(error, Cancelled) and event.type != "notify":
+                    self._runtime.host.notify(said, "error")
+                if strict:
+                    raise Blocked(said) from error
+        return event

@@ -1,0 +1,221 @@
+"""Work that goes on beside a conversation: shell commands, and functions such as sub-agents."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rift.cancel import TICK, Cancel
+from rift.errors import Cancelled, ToolError
+from rift.runtime import processes
+from rift.runtime.processes import Process
+
+MAX_OUTPUT = 8 << 20  # Bytes kept of one job: the start, and then the latest.
+_TAIL = 2000
+_KEPT_END = 1 << 20
+
+
+@dataclass(frozen=True)
+class JobCompletion:
+    job_id: str
+    command: str
+    exit_status: int | None  # None if a signal ended it.
+    signal: str | None
+    duration: float
+    output_path: str
+    tail: str
+
+    @property
+    def status(self) -> str:
+        return f"killed by SIG{self.signal}" if self.signal else f"exit {self.exit_status}"
+
+    def notice(self) -> str:
+        return (
+            f"[task notification] Task {self.job_id} ({self.status}): {self.command}\n{self.tail}"
+        )
+
+
+class Job:
+    def __init__(self, id: str, command: str, output_path: str, process: Process | None) -> None:
+        self.id, self.command, self.output_path, self.process = id, command, output_path, process
+        self.completion: JobCompletion | None = None
+        self.cancel_flag = Cancel()
+        self.started = time.monotonic()
+        self.done = threading.Event()
+        self.shown = 0  # Characters of its output that the model has read.
+        self.size = 0
+        self._end = b""
+        open(output_path, "wb").close()
+
+    def write(self, data: bytes) -> None:
+        room = max(MAX_OUTPUT - _KEPT_END - self.size, 0)
+        self.size += len(data)
+        self._end = (self._end + data[room:])[-_KEPT_END:]
+        if room:
+            with suppress(OSError), open(self.output_path, "ab") as file:
+                file.write(data[:room])
+
+    def output(self) -> str:
+        with open(self.output_path, "rb") as file:
+            start = file.read()
+        lost = self.size - len(start) - len(self._end)
+        gap = f"\n[{lost} bytes were not kept]\n".encode() * (self.size > MAX_OUTPUT)
+        return (start + gap + self._end).decode(errors="replace")
+
+    def send(self, text: str | None) -> None:
+        """A line for its standard input. None closes that."""
+        if (
+            self.completion
+            or not self.process
+            or not self.process.stdin
+            or self.process.stdin.closed
+        ):
+            raise ToolError(f"Task {self.id} takes no input.")
+        if text is None:
+            self.process.stdin.close()
+            return
+        data = f"{text.removesuffix(chr(10))}\n".encode(errors="replace")
+        os.set_blocking(self.process.stdin.fileno(), False)  # A full pipe must not hang the turn.
+        if (taken := os.write(self.process.stdin.fileno(), data)) < len(data):
+            raise ToolError(f"Task {self.id} took only the first {taken} bytes.")
+
+    def wait(self, seconds: float, cancel: Cancel) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self.done.wait(TICK) and time.monotonic() < deadline:
+            cancel.check()
+        return self.done.is_set()
+
+    def kill(self) -> None:
+        self.cancel_flag.set()
+        if self.process:
+            processes.kill(self.process)
+
+
+class Jobs:
+    def __init__(self, on_start: Callable[[Job], object]) -> None:
+        self.all: dict[str, Job] = {}
+        self.on_exit: list[Callable[[JobCompletion], object]] = []
+        self._on_start = on_start
+        self._unreported: list[JobCompletion] = []
+        self._leftovers: list[Process] = []  # Ended, but with children that still run.
+        self._changed = threading.Condition()
+        self._folder: str | None = None
+        self._closed = False
+
+    def get(self, id: str) -> Job:
+        if id not in self.all:
+            raise ToolError(
+                f"There is no task {id}. The tasks are: {', '.join(self.all) or 'none'}."
+            )
+        return self.all[id]
+
+    def register(self, process: Process, command: str, *, background: bool = True) -> Job:
+        """Take over a process that has its own group. Its stdout is read, and it is reaped."""
+        job = self._new(command, process, background)
+        processes.watch(process.pid, True)
+        reader = threading.Thread(target=_drain, args=(process, job), daemon=True)
+        reader.start()
+
+        def wait(_: Job) -> int:
+            status = process.wait()
+            reader.join(0.1 if processes.has_survivors(process) else 1)
+            if processes.has_survivors(process):
+                self._leftovers.append(process)
+            else:
+                processes.watch(process.pid, False)
+            return status
+
+        return self._follow(job, wait)
+
+    def start(self, label: str, work: Callable[[Job], int], flag: Cancel | None = None) -> Job:
+        """`work` runs on a thread, writes to the job and gives a status. A kill sets `flag`."""
+        job = self._new(label, None, True)
+        job.cancel_flag = flag or job.cancel_flag
+        return self._follow(job, work)
+
+    def _new(self, command: str, process: Process | None, background: bool) -> Job:
+        with self._changed:
+            self._folder = self._folder or tempfile.mkdtemp(prefix="rift-")
+            descriptor, path = tempfile.mkstemp(".log", dir=self._folder)
+            os.close(descriptor)
+            job = Job(str(len(self.all) + 1) if background else "", command, path, process)
+            if background:
+                self.all[job.id] = job
+        if background:
+            self._on_start(job)
+        return job
+
+    def _follow(self, job: Job, work: Callable[[Job], int]) -> Job:
+        def run() -> None:
+            try:
+                status = work(job)
+            except Exception as error:
+                job.write(b"" if isinstance(error, Cancelled) else repr(error).encode())
+                status = 1
+            with suppress(OSError):
+                self._finish(job, status)
+            job.done.set()
+
+        threading.Thread(target=run, daemon=True).start()
+        return job
+
+    def _finish(self, job: Job, status: int) -> None:
+        names = {each.value: each.name.removeprefix("SIG") for each in signal.Signals}
+        killer = names.get(-status, str(-status)) if status < 0 else None
+        tail = job.output().encode()[-_TAIL:].decode(errors="ignore")
+        facts = (time.monotonic() - job.started, job.output_path, tail)
+        ended = JobCompletion(job.id, job.command, None if killer else status, killer, *facts)
+        with self._changed:
+            job.completion = ended
+            if job.id and not job.cancel_flag.is_set():
+                self._unreported.append(ended)
+            self._changed.notify_all()
+        job.done.set()
+        for observer in self.on_exit if job.id and not self._closed else ():
+            observer(ended)
+
+    @property
+    def running(self) -> int:
+        return sum(job.completion is None for job in list(self.all.values()))
+
+    @property
+    def unreported(self) -> int:
+        return len(self._unreported)
+
+    def take_exits(self, only: str | None = None) -> list[JobCompletion]:
+        """Those that the model has not heard of."""
+        with self._changed:
+            taken = [each for each in self._unreported if only in (None, each.job_id)]
+            self._unreported = [each for each in self._unreported if each not in taken]
+        return taken
+
+    def await_exit(self, timeout: float | None) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._unreported or self._closed, timeout)
+            return bool(self._unreported)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed, self._unreported = True, []
+            self._changed.notify_all()
+        running = [job for job in self.all.values() if job.completion is None]
+        for job in running:
+            job.kill()
+        for process in filter(processes.has_survivors, self._leftovers):
+            processes.kill(process)
+        for job in running:
+            job.done.wait(2)
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _drain(process: Process, job: Job) -> None:
+    if process.stdout:
+        with process.stdout:
+            while data := os.read(process.stdout.fileno(), 1 << 16):
+                job.write(data)

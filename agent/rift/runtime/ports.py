@@ -1,0 +1,39 @@
+"""What a Loader supplies, so that extensions can reach the disk without importing it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from rift.messages import Json
+
+
+class Store(Protocol):
+    def append(self, id: str, entry: Json) -> None: ...
+
+    def read(self, id: str) -> list[Json]:
+        """Nothing for an unknown id."""
+
+    def delete(self, id: str) -> None: ...
+
+    def list(self, cwd: str | None = None) -> list[Json]:
+        """Headers, each with `updated` in Unix seconds, newest first."""
+
+
+class Disk(Protocol):
+    """`runtime.disk`, which is None in a Runtime that no Loader built."""
+
+    user_dir: Path
+    project_dir: Path  # The project's `.rift`.
+    state_dir: Path
+
+    def trusts(self, what: str, content: bytes) -> bool:
+        """Whether the user has accepted exactly this in this project. It may ask."""
+
+    def update(self, scope: str, keys: Sequence[str], change: Callable[[Any], Any]) -> None:
+        """Replace a value in the `user` or the `project` config. None stands for no value."""
+
+
+class Keys(Protocol):
+    """API keys by provider, as `{"api_key": ...}`. A dict will do."""
+
+    def get(self, provider: str, /) -> Json | None: ...

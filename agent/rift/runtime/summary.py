@@ -1,0 +1,41 @@
+"""A summary of older messages, by the model if it can give one."""
+
+import json
+
+from rift.cancel import Cancel
+from rift.errors import ProviderError
+from rift.messages import Message
+from rift.runtime import estimate
+from rift.runtime.models import Models
+
+_ASK = """Summarise this coding session for an agent that must carry on with nothing else: the \
+goals and constraints, what was learned, the files changed, what failed, and what is left. Keep \
+exact paths, names and errors. At most {} words."""
+
+
+def summarise(
+    models: Models, older: list[Message], task: str, tokens: int, ratio: float, cancel: Cancel
+) -> Message:
+    """`task` is the user's latest prompt, which is kept in their own words."""
+    tokens = max(min(tokens, 2000), 64)
+    story = transcript(older, int(models.window * 0.6 / max(ratio, 1)))
+    try:
+        asked = [Message("user", f"{story}\n\n{_ASK.format(tokens // 3)}")]
+        reply = models.complete("You write summaries.", asked, cancel, max_tokens=tokens)
+        text, usage = reply.content.strip() or story, reply.usage
+    except ProviderError:
+        text, usage = story, None
+    text = f"[Summary of the conversation so far]\n{estimate.clip(text, tokens)}"
+    if task:
+        text += f"\n\n[The user's latest request]\n{estimate.clip(task, tokens)}"
+    return Message("user", text, notice=True, usage=usage)
+
+
+def transcript(messages: list[Message], tokens: int) -> str:
+    """As plain text, which needs no tools to be declared."""
+    return estimate.clip("\n".join(map(_line, messages)), tokens)
+
+
+def _line(message: Message) -> str:
+    calls = [f"{call.name}({json.dumps(call.arguments)})" for call in message.tool_calls]
+    return " ".join([f"{message.role}:", message.content, *calls])

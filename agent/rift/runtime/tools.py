@@ -1,0 +1,86 @@
+"""What a tool is, what it is given, and what it gives back."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from rift.cancel import Cancel
+from rift.messages import Image, Json, Usage
+from rift.runtime.changes import Change
+
+if TYPE_CHECKING:
+    from rift.runtime.core import Runtime
+    from rift.runtime.jobs import Jobs
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    error_type: str | None = None
+    note: str = ""  # Shown after the text, and never compacted: a status, or a diagnostic.
+    origin: Json = field(default_factory=dict)  # What the text is, in the fields of sift's json-v2.
+    images: tuple[Image, ...] = ()
+    change: Change | None = None  # What was written.
+    usage: Usage | None = None  # Of sub-agents.
+    same_as: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.error_type is None
+
+    @property
+    def content(self) -> str:
+        """What the model reads."""
+        text = self.text.removesuffix("\n") if self.note else self.text
+        return "\n".join(filter(None, [text, self.note])) or "(no output)"
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    runtime: "Runtime"
+    cancel_flag: Cancel
+
+    @property
+    def cwd(self) -> str:
+        return self.runtime.cwd
+
+    @property
+    def jobs(self) -> "Jobs":
+        return self.runtime.jobs
+
+    def path(self, given: str) -> str:
+        """The file that the gate judged. `..` is left for the system, which follows links first."""
+        return os.path.join(self.cwd, os.path.expanduser(given))
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`call(context, **arguments)` gives text or a Result, or raises ToolError."""
+
+    name: str
+    description: str
+    call: Callable[..., "str | Result | Change"]
+    parameters: Json = field(default_factory=lambda: schema())
+    # For the gate. read, write and edit have a path as their subject, bash a shell line, and fetch
+    # a URL. In approval mode these ask: write, edit, bash and external. `internal` never does.
+    kind: str = "external"
+    subject: str | None = None  # The argument that rules are matched against.
+    proposes: bool = False  # It only returns a Change, which is approved and written afterwards.
+    offered: Callable[["Runtime"], bool] | None = None
+
+    def spec(self) -> Json:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
+
+def schema(**arguments: Any) -> Json:
+    """A JSON schema. Each value is a type or a schema, and a name that ends in `_` is optional."""
+    names = {str: "string", int: "integer", float: "number", bool: "boolean"}
+    properties = {
+        name.removesuffix("_"): kind if isinstance(kind, dict) else {"type": names[kind]}
+        for name, kind in arguments.items()
+    }
+    required = [name for name in arguments if not name.endswith("_")]
+    return {"type": "object", "properties": properties} | (
+        {"required": required} if required else {}
+    )
