@@ -1,6 +1,7 @@
 import json
 import random
 import sys
+from itertools import pairwise
 
 import psutil
 import pytest
@@ -48,7 +49,7 @@ def test_each_request_starts_with_the_last_until_a_rare_pruning(agent, model):
         model.script(call("read", path=f"f{n}"))
     agent("read", settings={"num_ctx": 16384}).ask("go")
     sent = [each["messages"] for each in model.requests]
-    breaks = sum(new[: len(old)] != old for old, new in zip(sent, sent[1:], strict=False))
+    breaks = sum(new[: len(old)] != old for old, new in pairwise(sent))
     assert (1 <= breaks <= 4, all("tools" in each for each in model.requests)) == (True, True)
     assert (model.results[0][:11], model.results[-1][:7]) == ("[Old output", "39 some")
 
@@ -117,11 +118,8 @@ def test_results_go_through_one_sift_and_show_in_gain(agent, use, sift):
     shown = use(runtime, "bash", command=f"{SCRIPTS}/pytest -v test_it.py").content
     assert all(fact in shown for fact in ("omitted 60 passing", "assert 1 == 3", "\n[exit 1]"))
     assert use(runtime, "read", path="test_it.py").text == PASSING.strip()
-    assert [(r["source"], r["command"], r["exit_code"]) for r in sift.records()][0] == (
-        "rift",
-        "pytest",
-        1,
-    )
+    first, _ = sift.records()
+    assert (first["source"], first["command"], first["exit_code"]) == ("rift", "pytest", 1)
     [child] = children()
     child.kill()
     assert (
@@ -132,7 +130,8 @@ def test_results_go_through_one_sift_and_show_in_gain(agent, use, sift):
 def test_long_output_is_cut_and_recalled_with_no_approval(agent, use):
     put(
         "a.py",
-        "import random\nfor n in range(3000): print(n, 'error: disk' if n == 1500 else random.random())",
+        "import random\nfor n in range(3000):"
+        " print(n, 'error: disk' if n == 1500 else random.random())",
     )
     runtime = agent("bash", "sift", host=(user := User("allow once")))
     shown = use(runtime, "bash", command=f"{sys.executable} a.py").text
@@ -164,4 +163,5 @@ def test_a_repeat_is_one_line_only_while_the_first_is_in_context(load, use, mode
     # The earlier result is pruned in the very step that would refer to it.
     model.script(Say("words " * 5000, [("read", {"path": "a"})]))
     runtime.ask("go")
-    assert (runtime.messages[-2].content == UNCHANGED, model.results[-1]) == (True, text)
+    stored = [each.content for each in runtime.messages if each.role == "tool"]
+    assert (stored[-1], model.results[-1]) == (UNCHANGED, text)

@@ -61,7 +61,8 @@ def test_a_skill_is_a_line_until_it_is_loaded(load, use, model, text):
 )
 def test_what_is_malformed_is_skipped_by_name(load, model, path, text, cause):
     put(f".rift/{path}", text)
-    assert load(user := User()).ask("go").content == "done"
+    user = User()
+    assert load(user).ask("go").content == "done"
     [notice] = user.notices
     assert (path in notice, cause in notice, "skill" in model.tools) == (True, True, False)
 
@@ -142,7 +143,8 @@ def test_a_background_agent_reports_later_and_a_cancel_reaches_children(load, mo
 
 
 def test_fetch_gives_text_judges_each_redirect_and_stops_at_its_cap(agent, use, model):
-    page = "<h1>Caf&eacute;</h1><script>hidden()</script><p>See <a href='/x'>a_b</a>.</p><pre>a  b</pre>"
+    page = "<h1>Caf&eacute;</h1><script>hidden()</script>"
+    page += "<p>See <a href='/x'>a_b</a>.</p><pre>a  b</pre>"
     model.pages = {
         "/page": Refuse(200, page, {"content-type": "text/html"}),
         "/big": Refuse(200, "a line\n" * 10**6),
@@ -200,7 +202,7 @@ def test_a_loop_repeats_and_asides_work_beside_it(load, model):
     model.script("first", meanwhile, "An aside.")
     command(runtime, "loop 0s check")
     assert heard[:2] == ["An aside.", "Looping: 0s check"]
-    assert ("first" in model.system, model.tools, "aside" in str(runtime.to_dict())) == (
+    assert ("first" in model.system, model.tools, "An aside" in str(runtime.to_dict())) == (
         True,
         [],
         False,
@@ -263,7 +265,8 @@ def test_commands_that_set_the_agent_to_work(load, model, line, wanted):
 def test_exports_are_whole_and_inert(load, model):
     from markdown_it import MarkdownIt
 
-    hostile = "<script>x</script> <img src=x> ![i](http://127.0.0.1/i) [l](javascript:x) \x1b[2J ``` </pre>"
+    hostile = "<script>x</script> <img src=x> ![i](http://127.0.0.1/i) "
+    hostile += "[l](javascript:x) \x1b[2J ``` </pre>"
     put("a", hostile + "\nlong\n" * 500)
     model.script(Say(f"{hostile}\n\n```\na < b\n```", [("read", {"path": "a"})], hostile))
     (runtime := load()).ask(hostile)

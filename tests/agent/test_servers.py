@@ -14,7 +14,7 @@ import pytest
 
 import rift
 from rift.extensions.lsp import client
-from tests.agent.conftest import RIFT, SCRIPTS, User, command, configure, is_gone, pid_in, put
+from tests.agent.conftest import RIFT, SCRIPTS, User, command, configure, is_gone, pid_in
 from tests.agent.model import call
 from tests.support import needs, until
 
@@ -138,5 +138,5 @@ def test_lsp_frames_round_trip_and_damage_is_a_value_error():
         bodies = [json.dumps(each, ensure_ascii=False).encode() for each in sent]
         data = b"".join(b"content-LENGTH: %d\r\nOther: x\r\n\r\n%b" % (len(b), b) for b in bodies)
         assert list(client.messages(io.BytesIO(data))) == sent
-        with pytest.raises(ValueError, match="."):
+        with pytest.raises(ValueError, match=r"line 1|decode"):
             list(client.messages(io.BytesIO(data[: -rng.randint(1, 9)])))

@@ -41,7 +41,8 @@ class Terminal:
 
     def start(self, flags=""):
         self.type(
-            f"clear; sh -c 'echo $$ > ../rift; exec {RIFT} {flags}'; echo status=$? $(stty -a | grep -o ' -*icanon')"
+            f"clear; sh -c 'echo $$ > ../rift; exec {RIFT} {flags}';"
+            " echo status=$? $(stty -a | grep -o ' -*icanon')"
         )
 
     def approve(self):

@@ -26,12 +26,14 @@ FORMS = {
     "Gemma 4": '<|tool_call>call:read{path:<|"|>a.txt<|"|>,limit:1}<tool_call|>',
     "GLM": "<tool_call>read<arg_key>path</arg_key><arg_value>a.txt</arg_value>"
     "<arg_key>limit</arg_key><arg_value>1</arg_value></tool_call>",
-    "gpt-oss": f"<|channel|>commentary to=functions.read <|constrain|>json<|message|>{ARGS}<|call|>",
+    "gpt-oss": "<|channel|>commentary to=functions.read <|constrain|>json"
+    f"<|message|>{ARGS}<|call|>",
     "DeepSeek 3.1": f"<｜tool▁call▁begin｜>read<｜tool▁sep｜>{ARGS}<｜tool▁call▁end｜>",
     "DeepSeek 4": '<｜DSML｜invoke name="read"><｜DSML｜parameter name="path" string="true">a.txt'
     '</｜DSML｜parameter><｜DSML｜parameter name="limit" string="false">1</｜DSML｜parameter>'
     "</｜DSML｜invoke>",
-    "Kimi": f"<|tool_call_begin|>functions.read:0<|tool_call_argument_begin|>{ARGS}<|tool_call_end|>",
+    "Kimi": "<|tool_call_begin|>functions.read:0"
+    f"<|tool_call_argument_begin|>{ARGS}<|tool_call_end|>",
     "after thinking": f"<think>Or {JSON}?</think>{JSON}",
 }
 

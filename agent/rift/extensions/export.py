@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
+from rift.extensions.common.text import call as one_line
 from rift.extensions.common.text import inert
 from rift.messages import Message
 from rift.runtime.commands import CommandContext
@@ -56,7 +57,10 @@ def _parts(messages: list[Message]) -> Iterator[tuple[str, str]]:
         for image in message.images:
             yield "image", f"data:{image.media_type};base64,{image.data}"
         for call in message.tool_calls:
-            yield f"Call to {call.name}", json.dumps(call.arguments, indent=2, ensure_ascii=False)
+            yield (
+                f"Call: {one_line(call.name, call.arguments)}",
+                json.dumps(call.arguments, indent=2, ensure_ascii=False),
+            )
 
 
 def as_markdown(messages: list[Message]) -> str:
@@ -66,7 +70,7 @@ def as_markdown(messages: list[Message]) -> str:
         if title in ("user", "assistant"):
             blocks.append(f"## {'You' if title == 'user' else 'rift'}\n\n{_without_html(text)}")
         elif title != "image":
-            blocks.append(f"**{escape(title)}**\n\n{fence}\n{text}\n{fence}")
+            blocks.append(f"**{_without_html(title)}**\n\n{fence}\n{text}\n{fence}")
     return inert("\n\n".join(blocks)) + "\n"
 
 

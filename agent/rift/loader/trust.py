@@ -6,6 +6,7 @@ from pathlib import Path
 from rift.loader import files
 from rift.runtime.host import Host
 
+QUESTION = "Trust {} of this project? It can run commands and choose servers."
 CHOICES = ["skip", "trust"]
 
 
@@ -36,10 +37,11 @@ class Trust:
         if False in (answers := self._answers()).values():
             self._save({key: True for key, is_trusted in answers.items() if is_trusted})
 
-    def ask(self, what: str, content: bytes) -> bool:
+    def _ask(self, what: str, content: bytes) -> bool:
         """No answer stores nothing."""
-        question = f"Trust {what} of this project? It can run commands and choose servers."
-        said = self._host.ask(question, CHOICES, False, content.decode(errors="replace"))
+        said = self._host.ask(
+            QUESTION.format(what), CHOICES, False, content.decode(errors="replace")
+        )
         if said in CHOICES:
             self.decide(what, content, said == "trust")
         return said == "trust"
@@ -48,7 +50,7 @@ class Trust:
         if (known := self.answer(what, content)) is not None:
             return known
         if "ask" in self._host.capabilities and not self.deferred:
-            return self.ask(what, content)
+            return self._ask(what, content)
         self.pending[what] = content
         return False
 

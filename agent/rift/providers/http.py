@@ -43,7 +43,7 @@ def exchange(
     def trace(event: str, facts: Json) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             sockets.append(facts["return_value"].get_extra_info("socket"))
-        abandoned.check()
+            abandoned.check()
 
     def fetch() -> None:
         try:

@@ -21,7 +21,7 @@ class Host:
         secret: bool = False,
         detail: str = "",
     ) -> str | None:
-        """`detail` is what the question is about, such as a diff. The safest option is last."""
+        """`detail` is what the question is about, such as a diff."""
         return None
 
     def confirm(self, question: str) -> bool | None:

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import rift
@@ -16,7 +17,7 @@ from rift.hosts.headless import why_stopped
 from rift.hosts.launch import Launch, Tally
 from rift.hosts.serve.questions import Questions
 from rift.hosts.serve.translate import translated
-from rift.loader import Loader
+from rift.loader import Loader, trust
 from rift.messages import Json
 from rift.runtime import events
 from rift.runtime.conversation import replay
@@ -40,6 +41,7 @@ class Server:
         self._work: Cancel | None = None  # Set while a turn or a command has the Runtime.
         self._end: events.TurnEnd | None = None
         self._needs_reload = False
+        self._asked: set[tuple[str, bytes]] = set()
         self._host = Questions(self._send)
         self._host.flag = lambda: self._work or Cancel()
         self._loader = Loader(os.getcwd(), self._host)
@@ -101,13 +103,20 @@ class Server:
             self._send(each.pop("event"), **each)
         runtime.on_event(self._heard)
         runtime.on_job_exit(self._job_ended)
-        self._aside(self._ask_trust)
+        self._ask_trust()
 
     def _ask_trust(self) -> None:
-        trust = self._loader.disk.trust
-        while trust.pending:
-            if trust.ask(*trust.pending.popitem()):
+        def decide(what: str, content: bytes, command: Json) -> None:
+            if command.get("text") in trust.CHOICES:
+                self._loader.disk.trust.decide(what, content, command["text"] == "trust")
                 self._needs_reload = True
+
+        for what, content in list(self._loader.disk.trust.pending.items()):
+            if (what, content) not in self._asked:
+                self._asked.add((what, content))
+                fields = {"question": trust.QUESTION.format(what), "choices": ["trust", "skip"]}
+                lines = content.decode(errors="replace").split("\n")
+                self._host.post("ask", partial(decide, what, content), detail=lines, **fields)
 
     def _context(self) -> None:
         self._send("context", used=self._runtime.context.used(), limit=self._runtime.models.window)
@@ -135,7 +144,7 @@ class Server:
             if not isinstance(command, dict) or command.get("cmd") not in COMMANDS:
                 raise RiftError(f"cmd must be one of {', '.join(COMMANDS)}")
             getattr(self, f"_{command['cmd']}")(command)
-        except (ValueError, RecursionError, RiftError) as error:
+        except (ValueError, RecursionError, RiftError, OSError) as error:
             self._send("warning", text=f"Ignored a line: {error}")
 
     def _aside(self, work: Callable[[], object]) -> None:

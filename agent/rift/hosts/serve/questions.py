@@ -18,19 +18,22 @@ class Questions(Host):
         self.is_gone = False
         self.flag: Callable[[], Cancel] = Cancel  # Gives that of the work which is asking.
         self._send, self._ids, self._lock = send, itertools.count(1), threading.Lock()
-        self._open: dict[int, tuple[str, queue.SimpleQueue[Json]]] = {}
+        self._open: dict[int, tuple[str, Callable[[Json], object]]] = {}
+
+    def post(self, event: str, on_answer: Callable[[Json], object], **fields: object) -> int:
+        """`on_answer` runs before the client's next line is read."""
+        with self._lock:
+            self._open[number := next(self._ids)] = event, on_answer
+            self._send(event, id=number, **fields)
+        return number
 
     def _wait(self, event: str, **fields: object) -> Json | None:
         answers, flag = queue.SimpleQueue[Json](), self.flag()
-        with self._lock:
-            self._open[number := next(self._ids)] = event, answers
-            self._send(event, id=number, **fields)
-        try:
-            while not (self.is_gone or flag.is_set()):
-                with suppress(queue.Empty):
-                    return answers.get(timeout=TICK)
-        finally:
-            del self._open[number]
+        number = self.post(event, answers.put, **fields)
+        while not (self.is_gone or flag.is_set()):
+            with suppress(queue.Empty):
+                return answers.get(timeout=TICK)
+        self._open.pop(number, None)
         if event == "edit_review":
             self._send("edit_review_closed", id=number)
         return None
@@ -38,7 +41,8 @@ class Questions(Host):
     def answered(self, event: str, command: Json) -> None:
         number = command.get("id")
         if type(number) is int and (found := self._open.get(number)) and found[0] == event:
-            found[1].put(command)
+            self._open.pop(number, None)
+            found[1](command)
 
     def ask(
         self,
@@ -47,8 +51,7 @@ class Questions(Host):
         secret: bool = False,
         detail: str = "",
     ) -> str | None:
-        ours = list(options or [])
-        theirs = ours[::-1] if ours == ["skip", "trust"] else list(ours)
+        ours = theirs = list(options or [])
         if ours[:1] == ["allow once"] and detail.startswith("@@ line"):  # An edit's, in its words.
             theirs = ["allow", *ours[-2:0:-1], ours[-1]]
         lines = detail.split("\n") if detail else []

@@ -5,13 +5,15 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rift.hosts.tui.app import Chat
-
 if TYPE_CHECKING:
     from rift.hosts.launch import Launch
 
 
 def run(launch: Callable[[], "Launch"]) -> int:
+    # A key waits for Textual's next frame, which by default is up to 17 ms away while text streams.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    from rift.hosts.tui.app import Chat
+
     chat = Chat(launch)
     try:
         chat.run()

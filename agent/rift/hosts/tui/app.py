@@ -55,13 +55,14 @@ class Chat(App[None]):
     ]
     CSS = """
     #panes { height: 1fr }
-    #transcript { width: 1fr; height: 1fr; padding: 0 1 }
+    #transcript { width: 1fr; height: 1fr; margin: 0 1 }
     #side { width: 36%; max-width: 70; border-left: solid $line; padding-left: 1 }
     #plan { max-height: 40%; border-bottom: solid $line; display: none }
     #activity { height: 1fr }
     #picker { border: round $warning; padding: 0 1 }
     #picker > Static { max-height: 12 }
-    #completions { padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis }
+    #completions { padding: 0 1; border-top: solid $line }
+    #completions { text-wrap: nowrap; text-overflow: ellipsis }
     #input, #answer { height: auto; max-height: 40%; padding: 0 1; border: round $line }
     #input { scrollbar-size-vertical: 1 }
     #status { height: 1; padding: 0 1 }

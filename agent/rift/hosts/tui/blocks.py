@@ -57,7 +57,7 @@ def _diff_lines(lines: Iterable[str], width: int, palette: Palette) -> Iterator[
 
 
 class Block:
-    """`kind` is user, markdown, thinking, diff, or a colour of the palette for plain text."""
+    """`kind` is user, markdown, thinking, diff, brief (one line), or a colour for plain text."""
 
     def __init__(self, kind: str, text: str, *, gap: bool = True, folded: bool = False) -> None:
         self.kind, self.text, self.gap, self.folded = kind, text, gap, folded
@@ -87,6 +87,10 @@ class Block:
         if self.kind == "thinking":
             rows = f"▾ thinking\n{text}".split("\n")
             return (each for row in rows for each in _plain(row, muted + Style(italic=True), width))
+        if self.kind == "brief":
+            brief = Text(text, muted)
+            brief.truncate(width, overflow="ellipsis")
+            return wrapped(brief, width)
         if self.kind == "user":
             return wrapped(Text(f"❯ {text}", tone(palette, "accent") + Style(bold=True)), width)
         return wrapped(Text(text, tone(palette, self.kind)), width)

@@ -44,7 +44,8 @@ class Commands:
 
     def help(self, _: str) -> None:
         rows = sorted(self._controller.commands())
-        listing = "\n".join(f"`{name}` {about}" for name, about in rows)
+        listing = "| Command | |\n|-|-|\n"
+        listing += "\n".join(f"|`{name}`|{about.replace('|', 'or')}|" for name, about in rows)
         self._post(lambda: self._controller.feed.say("markdown", f"{listing}\n\n{_KEYS}"))
 
     def exit(self, _: str) -> None:

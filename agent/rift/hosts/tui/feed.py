@@ -69,9 +69,9 @@ class Feed:
             case events.TextDone(content):
                 block = self._grown("markdown")
                 block.text, block.gap = content, bool(content)
-            case events.ToolCallDone(name, call_id, args):
+            case events.ToolCallDone(name, call_id, args) if name != "plan":  # That is pinned.
                 self._growing[call_id] = self._log("yellow", f"· {text.call(name, args)}")
-            case events.AfterToolCall():
+            case events.AfterToolCall(tool=name) if name != "plan":
                 self._finish_call(event)
             case events.TurnEnd() if reason := why_stopped(event):
                 self.say("muted" if event.stop_reason == "cancelled" else "red", reason)
@@ -103,13 +103,15 @@ class Feed:
         blocks, result = self._activity.blocks, event.result
         shown = [_called(text.call(event.tool, event.args), result.ok)]
         if result.change:
-            shown.append(Block("diff", "\n".join(result.change.diff(1)), gap=False, folded=True))
+            shown.append(
+                Block("diff", "\n".join(result.change.diff(1)).rstrip(), gap=False, folded=True)
+            )
         rows = result.content.strip().split("\n")
         if result.change and result.note:
             rows = result.note.split("\n")[:4]
         else:  # How a command ended, or why a call failed.
             rows = rows[-3:] if "command" in result.origin else rows[:2] * (not result.ok)
-        shown += (Block("muted", f"  {text.first_line(row)}", gap=False) for row in rows)
+        shown += (Block("brief", f"  {text.first_line(row)}", gap=False) for row in rows)
         running = self._growing.pop(event.call_id, None)
         at = blocks.index(running) if running in blocks else len(blocks)
         blocks[at : at + 1] = shown

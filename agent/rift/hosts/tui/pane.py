@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from rift.hosts.tui.blocks import Block, Line
+from rift.hosts.tui.blocks import BLANK, Block, Line
 from rift.hosts.tui.themes import BUILT_IN
 
 Place = tuple[int, int]  # A block, and a line of it.
@@ -32,6 +32,8 @@ class Pane(Widget):
         self.palette = BUILT_IN["dark"]
         self.top: Place | None = None  # None follows the end. Else new text moves nothing.
         self._shown: list[tuple[Place, Strip]] = []
+        self._look: object = None
+        self._painted: dict[int, tuple[Strip, Strip]] = {}
         self._grip: Point | None = None
         self._marked: tuple[Point, Point] | None = None
 
@@ -82,9 +84,20 @@ class Pane(Widget):
         end = last[2] + 1 if place == last[:2] else strip.cell_length
         return first[2] * (place == first[:2]), min(end, strip.cell_length)
 
-    def render_line(self, y: int) -> Strip:
-        strip = _strip_at(self._shown, y) or Strip([])
-        return strip.adjust_cell_length(self.content_size.width).apply_style(self.rich_style)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual would style every row again when they move up by one. This keeps them."""
+        style, width = self.rich_style, self.size.width
+        if (style, width) != self._look or len(self._painted) > 4 * self.size.height:
+            self._look, self._painted = (style, width), {}
+        rows = []
+        for strip in (_strip_at(self._shown, y) or BLANK.strip for y in crop.line_range):
+            if id(strip) not in self._painted:
+                painted = strip.adjust_cell_length(width).apply_style(style).simplify()
+                for each in self.get_line_filters():
+                    painted = painted.apply_filter(each, self.background_colors[1])
+                self._painted[id(strip)] = strip, painted  # Holding it keeps its id its own.
+            rows.append(self._painted[id(strip)][1].crop(crop.x, crop.right))
+        return rows
 
     def on_resize(self) -> None:
         self._marked = None
