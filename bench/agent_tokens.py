@@ -130,11 +130,15 @@ def main() -> int:
     parser.add_argument("--upstream", metavar="URL", help="a real server, ending in /v1")
     parser.add_argument("--model", default="m")
     parser.add_argument("--steps", default="30", help="rift's --max-iterations")
+    parser.add_argument("--tasks", type=int, default=len(TASKS), help="run only the first N")
     options = parser.parse_args()
     rift = [f"{SCRIPTS}/rift", "--max-iterations", options.steps]
     agents = {"rift": [*rift, "-p"], "rift, sift off": [*rift, "--no-sift", "-p"]}
     agents |= {"opencode": [options.opencode, "run"]} if options.opencode else {}
-    found = {name: [run(argv, task, options) for task in TASKS] for name, argv in agents.items()}
+    found = {
+        name: [run(argv, task, options) for task in TASKS[: options.tasks]]
+        for name, argv in agents.items()
+    }
     totals = {name: sum(total for total, _, _ in runs) for name, runs in found.items()}
     print(
         "| Agent | Prompt and tools | Each task | All | Fewer than opencode | Solved |\n"
