@@ -1,6 +1,7 @@
 """A flag that one thread sets and another polls."""
 
 import time
+from contextvars import ContextVar
 
 from rift.errors import Cancelled
 
@@ -28,3 +29,11 @@ class Cancel:
         while (left := deadline - time.monotonic()) > 0:
             time.sleep(min(left, TICK))
             self.check()
+
+
+# The flag of the turn or command that is running here, by which a host can drop its question.
+CURRENT: ContextVar[Cancel] = ContextVar("cancel")
+
+
+def current() -> Cancel:
+    return CURRENT.get(None) or Cancel()

@@ -81,11 +81,16 @@ class Message:
         calls = saved.get("tool_calls", ())
         found["tool_calls"] = tuple(ToolCall(**_known(ToolCall, each)) for each in calls)
         found["thinking_blocks"] = tuple(saved.get("thinking_blocks", ()))
-        found["usage"] = Usage(**_known(Usage, saved["usage"])) if saved.get("usage") else None
+        counts = _known(Usage, saved.get("usage") or {})
+        counts = {name: count for name, count in counts.items() if type(count) in (int, float)}
+        found["usage"] = Usage(**counts) if counts else None
         message = cls(**found)
-        texts = (message.role, message.content, message.attached, message.reasoning)
-        if not all(isinstance(text, str) for text in texts):
-            raise TypeError("a message's text is not a string")
+        texts = [message.role, message.content, message.attached, message.reasoning]
+        texts += [text for call in message.tool_calls for text in (call.id, call.name)]
+        checks = [isinstance(text, str) for text in texts]
+        checks += [isinstance(call.arguments, dict) for call in message.tool_calls]
+        if not all(checks) or not isinstance(message.covers, int | None):
+            raise TypeError("a field of a message has the wrong type")
         return message
 
 

@@ -161,7 +161,7 @@ def test_fetch_gives_text_judges_each_redirect_and_stops_at_its_cap(agent, use, 
     found = {
         name: use(runtime, "fetch", url=model.url + name) for name in [*model.pages, "/absent"]
     }
-    assert found["/moved"].text == "# Café\n\nSee [a_b](/x).\n\n```\na  b\n```"
+    assert found["/moved"].text == f"# Café\n\nSee [a_b]({model.url}/x).\n\n```\na  b\n```"
     assert [name for name, each in found.items() if each.ok] == ["/page", "/big", "/moved"]
     assert ("2 MiB" in found["/big"].note, {"path": "/private/x"} in model.headers) == (True, False)
 
@@ -269,7 +269,9 @@ def test_exports_are_whole_and_inert(load, model):
     hostile += "[l](javascript:x) \x1b[2J ``` </pre>"
     put("a", hostile + "\nlong\n" * 500)
     model.script(Say(f"{hostile}\n\n```\na < b\n```", [("read", {"path": "a"})], hostile))
-    (runtime := load()).ask(hostile)
+    model.steps.insert(0, "An open fence:\n```")
+    (runtime := load()).ask("go")
+    runtime.ask(hostile)
     page, text = (
         Path(command(runtime, name).split()[1]).read_text() for name in ("share", "export")
     )

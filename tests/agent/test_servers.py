@@ -19,7 +19,11 @@ from tests.agent.model import call
 from tests.support import needs, until
 
 SAMPLE = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
-FAULTS = {"missing": ["no-such-program"], "dies": ["true"], "slow": ["sleep", "600"]}
+FAULTS = {
+    "missing": ["no-such-program"],
+    "dies": ["sh", "-c", "echo WHY >&2"],
+    "slow": ["sleep", "600"],
+}
 FAULTS["garbage"] = ["sh", "-c", "echo garbage; sleep 600"]
 
 
@@ -64,6 +68,10 @@ def test_a_faulty_mcp_server_is_one_notice(agent, fault, capfd):
         ["The MCP server s"],
         ("", ""),
     )
+
+
+def test_a_failing_servers_own_words_are_in_the_notice(agent):
+    assert "WHY" in command(agent("mcp"), "mcp add s sh -c 'echo WHY >&2'")
 
 
 def test_a_stalled_call_is_cancelled_and_a_death_is_one_notice(agent, model, use):

@@ -82,6 +82,15 @@ def test_candidates_need_consent_and_keep_to_the_rules(load, model):
     assert command(runtime, "merge 0-m") == "0-m changed nothing."
 
 
+def test_a_candidate_stays_in_its_worktree_and_a_nested_repository_is_kept(load, model):
+    outside = ("write", {"path": os.path.abspath("text"), "content": "escaped"})
+    model.script(Say(calls=[outside, ("bash", {"command": "git init -q sub; echo x > sub/f"})]))
+    command(runtime := load(), f"swarm see {os.getcwd()}/text")
+    command(runtime, "merge 0-m --cleanup")
+    assert os.getcwd() not in model.requests[0]["messages"][1]["content"]
+    assert (Path("text").read_text(), Path("sub/f").read_text()) == ("one\nstaged\n", "x\n")
+
+
 def test_a_version_1_race_merges(tmp_path):
     races = Races(tmp_path, ".")
     shutil.copytree(FIXTURES / "stored/swarm-v1", races.start([]).folder, dirs_exist_ok=True)

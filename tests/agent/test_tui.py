@@ -3,8 +3,10 @@
 import asyncio
 import functools
 import os
+import random
 import shutil
 import subprocess
+import threading
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -304,8 +306,6 @@ async def test_every_theme_and_a_plugins(monkeypatch, no_color):
 
 
 def test_wrapping_loses_no_character_and_fits():
-    import random
-
     rng = random.Random(5)
     for _ in range(300):
         text = "x" + "".join(rng.choices(["a", "word", " ", "漢", "é"], k=60))
@@ -330,3 +330,48 @@ def test_the_shared_page_runs_and_loads_nothing_in_a_browser(load, model, tmp_pa
     dom = subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE).stdout
     assert all(part in dom for part in ("<title>rift conversation<", "<strong>Bold<", "<details>"))
     assert {"path": "/x"} not in model.headers
+
+
+def test_markdown_lets_no_escape_through_and_drops_nothing():
+    text = "<http://x/%1B]2;a%07> [a][1]\n\n[1]: URL\n\n|a|b|\n|-|-|\n|" + "x" * 50 + "END|y|"
+    lines = Block("markdown", text + "\n" * 30_000 + " z").lines(30, themes.BUILT_IN["dark"])
+    shown = "".join("".join(line.strip.text.split()) for line in lines)
+    assert ("\x1b" in shown, "[1]:URL" in shown, "END" in shown) == (False, True, True)
+
+
+@piloted
+async def test_a_draft_is_never_an_answer(model):
+    release = threading.Event()
+    asks = Say(
+        calls=[("bash", {"command": "true"}), ("ask_user", {"question": "x\n" * 30 + "Who?"})]
+    )
+    model.script(lambda _: release.wait(PATIENCE) and asks)
+    async with chat() as me:
+        await me.send("go")
+        await me.press(*"wait")
+        release.set()
+        await me.choose()
+        assert "Allow bash?" in me.screen
+        await me.choose("up")
+        await me.until("more lines")
+        await me.press("!", *["pagedown"] * 4)
+        await me.until("Who?")
+        await me.press("tab")
+        await me.until(lambda: me.app.focused is not me.app.composer)
+        await me.choose("A", "ctrl+d")
+        await me.until("done")
+        assert (me.app.composer.text, model.results[1]) == ("wait!", "A")
+
+
+@piloted
+async def test_a_timed_loop_leaves_the_chat_free_until_escape(model):
+    async with chat() as me:
+        await me.send("/loop 1s check")
+        await me.until(lambda: len(model.requests) >= 2)
+        await me.send("/loop 1h check")
+        await me.send("hello")
+        await me.until(lambda: model.requests[-1]["messages"][-1]["content"] == "hello")
+        await me.idle()
+        await me.until("looping")
+        await me.press("escape")
+        await me.until(lambda: "looping" not in me.screen)

@@ -34,6 +34,11 @@ def test_update_installs_from_the_git_url_that_this_copy_came_from(checkout, git
     }  # To pip, 0 turns it on.
     assert run(target / "bin/rift", "update", env=env, cwd=tmp_path).startswith(b"Installed 9")
     assert run(target / "bin/rift", "--version").startswith(b"rift 9")
+    put("agent/rift/fresh.py", "")  # With the same version number.
+    git("add", ".")
+    git("commit", "-m", "more")
+    run(target / "bin/rift", "update", env=env)
+    assert (packages / "rift/fresh.py").exists()
     shutil.rmtree(checkout / ".git")
     failed = subprocess.run([target / "bin/rift", "update"], env=env, capture_output=True)
     assert (failed.returncode, b"the update failed" in failed.stderr) == (1, True)

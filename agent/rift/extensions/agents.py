@@ -103,7 +103,7 @@ class Agents:
         self._tags = map(str, itertools.count(1))
 
     def section(self, runtime: Runtime) -> str:
-        if "agent" not in runtime.tools:
+        if not runtime.offers(runtime.registry.tools["agent"]):
             return ""
         lines = [_DELEGATE] * (prompts.family(runtime) in ("deepseek", "default"))
         if roles := runtime.settings.get("models"):

@@ -78,10 +78,13 @@ def _without_html(text: str) -> str:
     """Escapes `<` and images, outside code."""
     from markdown_it import MarkdownIt
 
-    lines, code = text.split("\n"), set[int]()
-    for token in MarkdownIt().disable("html_block").parse(text.replace("\r", " ")):
+    text, code = re.sub(r"\r\n?", "\n", text), set[int]()
+    lines = text.split("\n")
+    for token in MarkdownIt().disable("html_block").parse(f"{text}\n\nend"):
         if token.type in ("fence", "code_block") and token.map:
             code.update(range(*token.map))
+            if token.map[1] > len(lines) + 1:  # Left open, it would turn later fences inside out.
+                lines.append(token.markup)
     outside = re.compile(r"(\\.|(?<!`)(`+)(?!`).+?(?<!`)\2(?!`))|(<|!(?=\[))")
     return "\n".join(
         line if at in code else outside.sub(lambda found: found[1] or f"\\{found[3]}", line)

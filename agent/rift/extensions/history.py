@@ -5,7 +5,7 @@ import os
 from rift.errors import RiftError
 from rift.extensions.common.git import git, line
 from rift.messages import Message
-from rift.runtime import events
+from rift.runtime import events, summary
 from rift.runtime.changes import MAX_TURNS
 from rift.runtime.commands import CommandContext
 from rift.runtime.extension import Registrar
@@ -37,7 +37,7 @@ def _clear(ctx: CommandContext) -> None:
 def _compact(ctx: CommandContext) -> None:
     runtime, before = ctx.runtime, ctx.runtime.context.used()
     runtime.models.describe(ctx.cancel_flag)
-    runtime.fitted(ctx.cancel_flag, compact=True)
+    summary.fitted(runtime, ctx.cancel_flag, compact=True)
     ctx.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
     ctx.say(f"The context went from about {before:,} tokens to {runtime.context.used():,}.")
 

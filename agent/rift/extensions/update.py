@@ -63,12 +63,12 @@ def _check(runtime: Runtime, url: str, stamp: Path) -> None:
             runtime.host.notify(f"rift {newest} is out. /update installs it.")
 
 
-def _command() -> list[str]:
+def _commands() -> list[list[str]]:
     from importlib.metadata import distribution
     from importlib.util import find_spec
 
     if record := _record():
-        return [record["python"], "-I", str(Path(sys.prefix, "installer.pyz"))]
+        return [[record["python"], "-I", str(Path(sys.prefix, "installer.pyz"))]]
     if not (origin := json.loads(distribution(_NAME).read_text("direct_url.json") or "{}")):
         raise RiftError("this copy does not say where it came from; install it again as you did")
     if origin.get("dir_info", {}).get("editable"):
@@ -79,18 +79,12 @@ def _command() -> list[str]:
             "requested_revision" in kept
         )
     if find_spec("pip"):
-        return [sys.executable, "-I", "-m", "pip", "install", "--quiet", "--upgrade", source]
+        # pip would keep the old code under an unchanged version number.
+        pip = [sys.executable, "-I", "-m", "pip", "install", "--quiet", source]
+        return [[*pip, "--upgrade"], [*pip, "--force-reinstall", "--no-deps"]]
     if uv := shutil.which("uv"):
-        return [
-            uv,
-            "pip",
-            "install",
-            "--python",
-            sys.executable,
-            "--reinstall-package",
-            _NAME,
-            source,
-        ]
+        again = ["--reinstall-package", _NAME]
+        return [[uv, "pip", "install", "--python", sys.executable, *again, source]]
     raise RiftError("neither pip nor uv is here to update with")
 
 
@@ -99,7 +93,7 @@ def update(env: Mapping[str, str]) -> str:
     show = f"from importlib.metadata import version; print(version({_NAME!r}))"
     # These would send the install script to another source or directory than this copy's.
     env = {k: v for k, v in env.items() if k not in ("SIFT_SOURCE", "SIFT_INSTALL_DIR")}
-    for argv in (_command(), [sys.executable, "-I", "-c", show]):
+    for argv in (*_commands(), [sys.executable, "-I", "-c", show]):
         done = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True)
         if done.returncode:
             raise RiftError(f"the update failed:\n{done.stderr.decode(errors='replace')[-2000:]}")

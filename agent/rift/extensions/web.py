@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
@@ -67,7 +67,7 @@ def fetch(context: ToolContext, url: str) -> Result:
         raise ToolError(f"There were over {REDIRECTS} redirects.")
     kind = response.headers.get("content-type", "").lower()
     if "html" in kind:
-        text = _markdown(data[:MAX_BYTES], response.charset_encoding)
+        text = _markdown(data[:MAX_BYTES], response.charset_encoding, url)
     elif b"\0" in data[:4096]:
         raise ToolError(f"{url} is not text, but {kind or 'of an unknown type'}.")
     else:
@@ -81,17 +81,24 @@ def fetch(context: ToolContext, url: str) -> Result:
 FETCH = Tool("fetch", "Read a web page as text.", fetch, schema(url=str), "fetch", "url")
 
 
-def _markdown(data: bytes, charset: str | None) -> str:
+def _markdown(data: bytes, charset: str | None, url: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    page = BeautifulSoup(data, "html.parser", from_encoding=charset)
+    page = BeautifulSoup(data, "lxml", from_encoding=charset)
     for noise in page(["script", "style", "noscript", "svg", "template", "img"]):
         noise.extract()
     converter = MarkdownConverter(
         heading_style="ATX", escape_underscores=False, escape_asterisks=False
     )
-    return re.sub(r"\n\s*\n", "\n\n", converter.convert_soup(page)).strip()
+    for link in page("a", href=True):
+        with suppress(ValueError):
+            link["href"] = urljoin(url, str(link["href"]))
+    try:
+        text = converter.convert_soup(page)
+    except RecursionError:
+        text = page.get_text("\n")
+    return re.sub(r"\n(?:[ \t]*\n)+", "\n\n", text).strip()
 
 
 def _can_search(runtime: Runtime) -> bool:

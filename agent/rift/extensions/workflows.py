@@ -20,14 +20,19 @@ conventions that are not obvious. Include only what you have checked."""
 class Workflows:
     def __init__(self) -> None:
         self._running: dict[str, str] = {}  # What each of goal and loop is doing.
+        self._is_mid_run = False
         self._asides: list[Message] = []
 
     def _status_or_stop(self, ctx: CommandContext, word: str) -> bool:
         if ctx.args.lower() not in ("", word):
             return False
+        if ctx.args and self._running.pop(ctx.name, None):
+            is_between_runs = ctx.name == "loop" and not self._is_mid_run
+            if ctx.name == "loop":
+                ctx.host.schedule(0, None)
+            if not is_between_runs:
+                ctx.runtime.cancel()
         ctx.say(self._running.get(ctx.name, f"No {ctx.name} is running."))
-        if ctx.args and ctx.name in self._running:
-            ctx.runtime.cancel()
         return True
 
     def goal(self, ctx: CommandContext) -> None:
@@ -59,16 +64,22 @@ class Workflows:
         if not work or (work[0] == "/" and name not in known):
             raise RiftError("use [30s | 5m | 2h], then a prompt or another /command")
         self._running["loop"] = f"Looping: {ctx.args}"
+        is_scheduled, self._is_mid_run = False, True
         try:
-            while True:
+            while not is_scheduled:
                 if work[0] == "/":
                     ctx.command(name, args)
                 elif ctx.prompt(work).outcome.reason in ("error", "guardrail_blocked"):
-                    ctx.say("The loop was stopped by that error.")
-                    return
-                ctx.cancel_flag.sleep(max(seconds, 0.2))
+                    raise RiftError("it was stopped by that error")
+                ctx.cancel_flag.check()
+                if is_scheduled := bool(seconds) and "schedule" in ctx.host.capabilities:
+                    ctx.host.schedule(seconds, f"/loop {ctx.args}")
+                else:
+                    ctx.cancel_flag.sleep(max(seconds, 0.2))
         finally:
-            self._running.pop("loop", None)
+            self._is_mid_run = False
+            if not is_scheduled:
+                self._running.pop("loop", None)
 
     def btw(self, ctx: CommandContext) -> None:
         if ctx.args.lower() in ("", "clear"):

@@ -54,9 +54,9 @@ def _launch(given: dict[str, Any], **more: Any) -> "Launch":
         max_steps=given["max_iterations"],
         settings={key: value for key, value in settings.items() if value is not None},
     )
-    flags = ["--yolo"] * (given["approve"] is False)
+    flags = []
     for key, value in {**given, "trace": more.get("trace")}.items():
-        if value is not None and value is not False and key not in ("model", "effort"):
+        if value is not None and value is not False and key not in ("model", "effort", "approve"):
             flags.append(f"--{key.replace('_', '-')}" + f"={value}" * (value is not True))
     return Launch(options, flags=tuple(flags), **more)
 

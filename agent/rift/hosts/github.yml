@@ -15,14 +15,12 @@ permissions:
   issues: write
   pull-requests: write
 
-concurrency:
-  group: rift-${{ github.event.issue.number }}
-
 jobs:
   rift:
     if: >-
       startsWith(github.event.comment.body, '/rift ') &&
       contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+    concurrency: rift-${{ github.event.issue.number }}
     runs-on: self-hosted
     timeout-minutes: 60
     steps:

@@ -18,6 +18,7 @@ from rift.loader.credentials import Credentials, Env
 from rift.loader.disk import Disk
 from rift.loader.store import JsonlStore, Recorder, entries
 from rift.messages import Json
+from rift.runtime import estimate
 from rift.runtime.conversation import replay
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Extension
@@ -116,6 +117,9 @@ class Loader:
         )
         self._ensure_key(runtime)
         self._built[runtime] = options, extra
+        # For the gauge. Servers' tools are added at the first request, which starts them.
+        specs = [tool.spec() for tool in runtime.registry.tools.values() if runtime.offers(tool)]
+        runtime.context.prefix = estimate.prefix(runtime.system_prompt(), specs)
         if self.store:
             Recorder(runtime, self.store)
         if reload == "auto":
@@ -183,12 +187,14 @@ class Loader:
     def resume(self, id: str, options: Options | None = None) -> Runtime | None:
         """By its id, or by its file. A file from elsewhere goes on as a copy."""
         path = Path(id)
-        is_file = path.suffix == ".jsonl" and path.is_file()
+        is_file = path.suffix.lower() == ".jsonl" and path.is_file()
         is_ours = (
             isinstance(self.store, JsonlStore)
             and path.parent.resolve() == self.store.folder.resolve()
         )
         saved = [*entries(path)] if is_file else self.store.read(id) if self.store else []
+        if is_ours and path.suffix == ".jsonl" and not is_file:  # It never got a first message.
+            return self.build(options, snapshot={"id": path.stem})
         if not saved or saved[0].get("type") != "header":
             return None
         name = id if not is_file else path.stem if is_ours else uuid.uuid4().hex[:12]

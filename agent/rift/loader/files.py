@@ -33,7 +33,7 @@ def read(path: Path) -> Json:
         if not isinstance(found, dict):
             raise ValueError("it must hold a JSON object")
         if found.get("version", VERSION) != VERSION:
-            raise ValueError(f"it has version {found['version']}, and this rift reads {VERSION}")
+            raise ValueError(f"it has version {found['version']!r}, and this rift reads {VERSION}")
     except (OSError, ValueError, RecursionError) as error:
         raise ConfigurationError(f"Fix {path}: {error}") from None
     return found

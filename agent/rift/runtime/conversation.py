@@ -16,8 +16,8 @@ class Conversation:
 
     def __init__(self, snapshot: Json | None) -> None:
         snapshot = snapshot or {}
-        if snapshot.get("version", VERSION) != VERSION:
-            raise ConfigurationError("This conversation was saved by a newer rift. Update rift.")
+        if (version := snapshot.get("version", VERSION)) != VERSION:
+            raise ConfigurationError(f"This conversation has version {version!r}. Update rift.")
         self.id = str(snapshot.get("id") or uuid.uuid4().hex[:12])
         self.messages = [
             each for each in _read(snapshot.get("messages", [])) if each.role != "system"

@@ -9,10 +9,10 @@ from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, overload
 
-from rift.cancel import Cancel
+from rift.cancel import CURRENT, Cancel, current
 from rift.errors import BusyError, Cancelled, ConfigurationError, RiftError
 from rift.messages import Image, Json, Message, Usage
-from rift.runtime import events, prompt, summary
+from rift.runtime import events, prompt
 from rift.runtime.changes import Journal
 from rift.runtime.commands import CommandContext
 from rift.runtime.context import Context
@@ -60,6 +60,7 @@ class Runtime:
         self.env = dict(os.environ) if env is None else env
         self.clock, self.disk, self.date = clock, disk, datetime.date.today()
         self.parent: Runtime | None = None
+        self.fence: str | None = None  # A folder outside which no file may be written or edited.
         self.host = Relay(host or Host(), lambda *said: self.emit(events.Notify(*said)))
         self.conversation = Conversation(snapshot)
         self.context = Context(self.conversation)
@@ -76,7 +77,7 @@ class Runtime:
         self._allowed, self._streams = tools, Streams()
         self._lock, self._inside = threading.Lock(), ContextVar("inside", default=False)
         self._outer_flag: Cancel | None = None
-        self._asides: set[Cancel] = set()
+        self._flags: set[Cancel] = set()  # Of what is running.
         self._switched = self._closed = False
         self._starting: str | None = "restore" if snapshot else "new"
         self._install(self._built(extensions, settings or {}, self.errors), settings or {})
@@ -210,12 +211,11 @@ class Runtime:
         """Those that the model is offered now."""
         more = (tool for source in self.registry.tool_sources for tool in source(self))
         found = self.registry.tools | {t.name: t for t in more if t.name not in self.registry.tools}
-        return {
-            name: tool
-            for name, tool in found.items()
-            if (self._allowed is None or name in self._allowed)
-            and (not tool.offered or tool.offered(self))
-        }
+        return {name: tool for name, tool in found.items() if self.offers(tool)}
+
+    def offers(self, tool: Tool) -> bool:
+        is_allowed = self._allowed is None or tool.name in self._allowed
+        return is_allowed and (not tool.offered or tool.offered(self))
 
     @property
     def commands(self) -> list[Command]:
@@ -231,23 +231,6 @@ class Runtime:
 
     def system_prompt(self) -> str:
         return prompt.system(self)
-
-    def fitted(self, cancel: Cancel, *, compact: bool = False) -> list[Message]:
-        """The messages for a request, after any compaction that the window calls for."""
-
-        def summarise(older: list[Message], tokens: int) -> Message:
-            self.host.notify("Summarising the conversation, to fit the context.")
-            task = next(
-                each.content for each in [*self.messages[::-1], Message("user")] if each.is_prompt
-            )
-            ratio = self.context.estimator.ratio
-            found = summary.summarise(self.models, older, task, tokens, ratio, cancel)
-            self.spend(found.usage or Usage())
-            return found
-
-        if compact:
-            self.context.compact(self.models.window * 3 // 4, summarise, everything=True)
-        return self.context.fit(self.models.window, summarise)
 
     def emit(self, event: Event) -> None:
         self.hooks.tell(event, "stream")
@@ -307,10 +290,14 @@ class Runtime:
         if not nested:
             self.cancel_flag = Cancel(self._outer_flag)
         token = self._inside.set(self._inside.get() or not nested)
+        self._flags.add(flag := Cancel() if nested else self.cancel_flag)
+        outer = CURRENT.set(flag)
         try:
             with self._streams.opened(sink) if sink else nullcontext():
                 yield
         finally:
+            CURRENT.reset(outer)
+            self._flags.discard(flag)
             self._inside.reset(token)
             if not nested:
                 self._lock.release()
@@ -329,23 +316,19 @@ class Runtime:
             return self._turn(Message("user", text))
 
         command = next((each for each in self.commands if each.name == name), None)
-        flag = self.cancel_flag if self._inside.get() else Cancel()
-        self._asides.add(flag)
         try:
             if command is None:
                 raise RiftError("there is no such command")
-            command.run(CommandContext(self, name, args.strip(), flag, turn, self._command))
+            command.run(CommandContext(self, name, args.strip(), current(), turn, self._command))
         except Cancelled:
             self.host.notify(f"/{name} was cancelled.")
         except Exception as error:
             said = error if isinstance(error, RiftError | OSError) else repr(error)
             self.host.notify(f"/{name}: {said}", "error")
-        finally:
-            self._asides.discard(flag)
 
     def cancel(self) -> None:
         """From any thread. It returns at once, and does nothing when nothing runs."""
-        for flag in (*self._asides, *[self.cancel_flag] * self.busy):
+        for flag in list(self._flags):
             flag.set()
 
     @property

@@ -12,7 +12,7 @@ class Host:
     They may be called from any thread, and should return None when the turn is cancelled.
     """
 
-    capabilities: frozenset[str] = frozenset()  # ask, confirm, notify, progress, review
+    capabilities: frozenset[str] = frozenset()  # ask, confirm, notify, progress, review, schedule
 
     def ask(
         self,
@@ -37,6 +37,9 @@ class Host:
     def review(self, tool: str, change: Change) -> str | None:
         """In place of an approval: the text to write, or None to reject the change."""
         return None
+
+    def schedule(self, seconds: float, line: str | None) -> None:
+        """Run a slash command later, when idle. It replaces the one before, and None drops that."""
 
 
 class Relay(Host):
@@ -78,3 +81,7 @@ class Relay(Host):
 
     def review(self, tool: str, change: Change) -> str | None:
         return self._host.review(tool, change)
+
+    def schedule(self, seconds: float, line: str | None) -> None:
+        if "schedule" in self.capabilities:
+            self._host.schedule(seconds, line)

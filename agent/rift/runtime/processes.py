@@ -73,12 +73,16 @@ def kill(process: Process) -> None:
     if process.poll() is None:
         with suppress(psutil.Error):
             family = psutil.Process(process.pid).children(recursive=True)
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
+    kill_group(process.pid)
     for member in family:
         with suppress(psutil.Error):
             member.kill()
     process.kill()
     process.wait()
-    watch(process.pid, False)
+
+
+def kill_group(group: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    watch(group, False)

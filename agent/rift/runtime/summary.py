@@ -1,19 +1,39 @@
 """A summary of older messages, by the model if it can give one."""
 
 import json
+from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
 from rift.errors import ProviderError
-from rift.messages import Message
+from rift.messages import Message, Usage
 from rift.runtime import estimate
 from rift.runtime.models import Models
+
+if TYPE_CHECKING:
+    from rift.runtime.core import Runtime
 
 _ASK = """Summarise this coding session for an agent that must carry on with nothing else: the \
 goals and constraints, what was learned, the files changed, what failed, and what is left. Keep \
 exact paths, names and errors. At most {} words."""
 
 
-def summarise(
+def fitted(runtime: "Runtime", cancel: Cancel, *, compact: bool = False) -> list[Message]:
+    """The messages for a request, after any compaction that the window calls for."""
+    context, models = runtime.context, runtime.models
+
+    def summary(older: list[Message], tokens: int) -> Message:
+        runtime.host.notify("Summarising the conversation, to fit the context.")
+        task = next((each.content for each in reversed(runtime.messages) if each.is_prompt), "")
+        found = _summarise(models, older, task, tokens, context.estimator.ratio, cancel)
+        runtime.spend(found.usage or Usage())
+        return found
+
+    if compact:
+        context.compact(models.window * 3 // 4, summary, everything=True)
+    return context.fit(models.window, summary)
+
+
+def _summarise(
     models: Models, older: list[Message], task: str, tokens: int, ratio: float, cancel: Cancel
 ) -> Message:
     """`task` is the user's latest prompt, which is kept in their own words."""

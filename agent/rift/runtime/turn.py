@@ -10,7 +10,7 @@ from rift.cancel import Cancel
 from rift.errors import Blocked, Cancelled, ContextOverflow, RiftError
 from rift.messages import Message, ToolCall, Usage
 from rift.providers.base import PartialCall, Reply
-from rift.runtime import aliases, dispatch, estimate, events, recovery
+from rift.runtime import aliases, dispatch, estimate, events, recovery, summary
 from rift.runtime.tools import Result, Tool
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class Turn:
         self._steps += 1
         runtime.emit(events.StepStart(self._steps))
         while True:
-            view, reply = runtime.fitted(self._cancel), Reply(self._on_delta)
+            view, reply = summary.fitted(runtime, self._cancel), Reply(self._on_delta)
             try:
                 models.stream(system, view, specs, reply, self._cancel)
                 break

@@ -62,7 +62,7 @@ class Servers:
                 for each in self._all(ctx.runtime)
             ]
             ctx.say(text.table(rows) or "No MCP servers. `/mcp add NAME COMMAND` adds one.")
-        elif verb.lower() == "add" and len(words := shlex.split(rest)) >= 2:
+        elif verb.lower() == "add" and len(words := _words(rest)) >= 2:
             self._add(ctx, scope, *words)
         elif verb.lower() == "new" and rest and disk:
             folder = disk.user_dir if scope == "user" else disk.project_dir
@@ -95,6 +95,13 @@ class Servers:
     def close(self, *_: object) -> None:
         for server in self._started.values():
             server.close()
+
+
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError:
+        raise RiftError("a quote is not closed") from None
 
 
 def setup(rig: Registrar) -> None:

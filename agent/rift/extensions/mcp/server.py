@@ -5,13 +5,14 @@ import json
 import logging
 import os
 import re
+import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, TextIO, cast
 
 import httpx2
 import psutil
@@ -35,7 +36,7 @@ class Server:
         self.name, self._entry, self._runtime = name, entry, runtime
         self.tools: list[Tool] = []
         self.fault: str | None = None
-        self._is_reported = False
+        self._is_reported, self._last_words = False, ""
         self._mark = uuid.uuid4().hex
         self._groups: list[int] = []
         self._deadline = time.monotonic() + entry.get("timeout", START_SECONDS)
@@ -49,7 +50,7 @@ class Server:
         try:
             asyncio.run(self._serve())
         except BaseException as error:
-            self.fault = self.fault or f"failed ({_cause(error)})"
+            self.fault = self.fault or f"failed ({self._last_words or _cause(error)})"
         self.tools = []
         self._settled.set()
 
@@ -63,9 +64,6 @@ class Server:
                 found += page.tools
                 if not (cursor := page.next_cursor):
                     break
-            self._groups = [each.pid for each in self._children()]
-            for group in self._groups:
-                processes.watch(group, True)
             self.tools = list(map(self._tool, found))
             self._settled.set()
             while not self._stopped.is_set():
@@ -83,7 +81,20 @@ class Server:
         env |= {**(entry.get("env") or {}), _MARK: self._mark}
         command, args, cwd = entry["command"], entry.get("args") or [], self._runtime.cwd
         parameters = StdioServerParameters(command=command, args=args, env=env, cwd=cwd)
-        return stdio_client(parameters, stack.enter_context(open(os.devnull, "w")))
+        return self._stdio(parameters)
+
+    @asynccontextmanager
+    async def _stdio(self, parameters: StdioServerParameters) -> AsyncIterator[Any]:
+        with tempfile.TemporaryFile("a+", errors="replace") as log:
+            try:
+                async with stdio_client(parameters, cast(TextIO, log)) as streams:
+                    self._groups = [each.pid for each in self._children()]
+                    for group in self._groups:
+                        processes.watch(group, True)
+                    yield streams
+            finally:
+                log.seek(max(log.seek(0, os.SEEK_END) - 1000, 0))
+                self._last_words = log.read().strip().rpartition("\n")[2][:200]
 
     def _children(self) -> list[psutil.Process]:
         """The SDK does not say which process it started."""
@@ -111,8 +122,8 @@ class Server:
         return Tool(name, found.description or "", call, parameters)
 
     def _call(self, tool: str, context: ToolContext, /, **args: object) -> Result:
-        if self.fault:
-            raise ToolError(f"The MCP server {self.name} {self.fault}.")
+        if self.fault or self._stopped.is_set():
+            raise ToolError(f"The MCP server {self.name} {self.fault or 'has been stopped'}.")
         work = self._client.call_tool(tool, args, read_timeout_seconds=CALL_SECONDS)
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
@@ -135,8 +146,8 @@ class Server:
         for member in family:
             with suppress(psutil.Error):
                 member.kill()
-        for group in self._groups:
-            processes.watch(group, False)
+        while self._groups:
+            processes.kill_group(self._groups.pop())
         self.tools = []
         self._settled.set()
 

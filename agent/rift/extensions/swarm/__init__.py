@@ -17,7 +17,9 @@ from rift.runtime.turn import Response
 
 MOST = 8
 _HOT = 0.8
-_OPTION = re.compile(r"(?:^|\s)--(?:(models|judge)[= ]\s*(\S+)|(explore))(?!\S)")
+_OPTION = re.compile(
+    r"(?:^|\s)--(?:(models|judge)[= ]\s*([^\s,]+(?:,\s*[^\s,]+)*)|(explore))(?!\S)"
+)
 _ROLE = "You work alone, in a copy of the project, and nobody can be asked. Stay inside that copy."
 _JUDGE = """The task was: {}
 
@@ -56,7 +58,7 @@ def _races(runtime: Runtime) -> Races:
 
 def _swarm(ctx: CommandContext) -> None:
     options = {key or flag: value for key, value, flag in _OPTION.findall(ctx.args)}
-    models = [name for name in options.get("models", "").split(",") if name]
+    models = options.get("models", "").replace(",", " ").split()
     race(ctx, _OPTION.sub("", ctx.args).strip(), models, options.get("judge"), "explore" in options)
 
 
@@ -88,7 +90,8 @@ def race(
         )
         child.models.settings = runtime.settings | ({"temperature": _HOT} if is_hot else {})
         child.max_steps = runtime.max_steps or agents.STEPS
-        tasks.append((name, child, task))
+        child.fence = str(started.folder / name)
+        tasks.append((name, child, task.replace(f"{races.root}/", f"{child.fence}/")))
     responses = agents.run_together(tasks, ctx.emit)
     runtime.spend(agents.spent(responses))
     patches = {name: started.save(name).decode(errors="replace") for name in names}
@@ -97,7 +100,9 @@ def race(
         if patch:
             ctx.say(f"# {name}\n{_readable(patch)}", "diff")
     ctx.cancel_flag.check()
-    if judge and any(patches.values()):
+    if not any(patches.values()):
+        raise RiftError("no candidate changed anything. `merge --cleanup` removes their worktrees")
+    if judge:
         ctx.say(_verdict(ctx, judge, task, patches), "markdown")
     ctx.say("Apply one with: merge NAME --cleanup")
 

@@ -17,6 +17,12 @@ VERSION = 1
 _IDENTITY = ["-c", "user.name=rift", "-c", "user.email=rift@localhost"]
 
 
+def _nested(checkout: Path) -> list[str]:
+    """Repositories inside it that it does not track."""
+    found = os.fsdecode(git(checkout, "ls-files", "-z", "--others", "--exclude-standard"))
+    return [name for name in found.split("\0") if name.endswith("/")]
+
+
 def _tree(checkout: Path) -> str:
     """Everything in a checkout that is not ignored, committed or not."""
     index = checkout / line(checkout, "rev-parse", "--git-path", "index")
@@ -24,7 +30,8 @@ def _tree(checkout: Path) -> str:
         copy = os.path.join(scratch, "index")
         if index.exists():
             shutil.copy2(index, copy)
-        line(checkout, "add", "-A", GIT_INDEX_FILE=copy)
+        skipped = (f":(exclude,literal){name}" for name in _nested(checkout))
+        line(checkout, "add", "-A", "--", ".", *skipped, GIT_INDEX_FILE=copy)
         return line(checkout, "write-tree", GIT_INDEX_FILE=copy)
 
 
@@ -41,6 +48,8 @@ class Race:
 
     def _diff(self, name: str, *flags: str) -> bytes:
         worktree = self.folder / name
+        while nested := _nested(worktree):  # Its files belong in the patch, and its history beside.
+            (worktree / nested[0] / ".git").rename(self.folder / f"{name}.{time.time_ns()}.git")
         return git(worktree, "diff-tree", "-r", *flags, self.base, _tree(worktree))
 
     def save(self, name: str) -> bytes:
@@ -61,18 +70,18 @@ class Race:
 
 class Races:
     def __init__(self, state_dir: Path, cwd: str) -> None:
-        self._root = Path(line(cwd, "rev-parse", "--show-toplevel"))
+        self.root = Path(line(cwd, "rev-parse", "--show-toplevel"))
         self._prefix = line(cwd, "rev-parse", "--show-prefix")
-        self._folder = state_dir / "swarm" / hashlib.sha256(bytes(self._root)).hexdigest()[:12]
+        self._folder = state_dir / "swarm" / hashlib.sha256(bytes(self.root)).hexdigest()[:12]
 
     def start(self, names: list[str]) -> Race:
         parents = [
-            f"-p{head}" for head in line(self._root, "rev-parse", "--revs-only", "HEAD").split()
+            f"-p{head}" for head in line(self.root, "rev-parse", "--revs-only", "HEAD").split()
         ]
-        words = ["commit-tree", "--no-gpg-sign", "-m", "swarm base", *parents, _tree(self._root)]
+        words = ["commit-tree", "--no-gpg-sign", "-m", "swarm base", *parents, _tree(self.root)]
         race = Race(
             self._folder / str(time.time_ns()),
-            line(self._root, *_IDENTITY, *words),
+            line(self.root, *_IDENTITY, *words),
             names,
             self._prefix,
         )
@@ -80,7 +89,7 @@ class Races:
         saved = {"version": VERSION, "base": race.base, "candidates": names}
         write_atomically(race.folder / "swarm.json", json.dumps(saved).encode())
         for name in names:
-            git(self._root, "worktree", "add", "--detach", str(race.folder / name), race.base)
+            git(self.root, "worktree", "add", "--detach", str(race.folder / name), race.base)
         return race
 
     def _all(self) -> list[Race]:
@@ -99,7 +108,7 @@ class Races:
     def merge(self, name: str, cleanup: bool) -> str:
         races, said = self._all(), []
         if name or not cleanup:
-            if not (race := next((each for each in races if name in each.names), None)):
+            if not (race := next((each for each in races[:1] if name in each.names), None)):
                 known = ", ".join(races[0].names) if races else "none"
                 raise RiftError(f"name a candidate. The last swarm's are: {known}")
             said.append(self._apply(name, race.save(name)))
@@ -113,7 +122,7 @@ class Races:
             for race, each in left:
                 race.save(each)
             for race, each in left:
-                git(self._root, "worktree", "remove", "--force", str(race.folder / each))
+                git(self.root, "worktree", "remove", "--force", str(race.folder / each))
             said.append(f"Removed {len(left)} worktrees. Their patches are in {self._folder}.")
         return "\n".join(said)
 
@@ -121,7 +130,7 @@ class Races:
         if not patch:
             return f"{name} changed nothing."
         try:
-            git(self._root, "apply", "--whitespace=nowarn", "-", given=patch)  # All of it, or none.
+            git(self.root, "apply", "--whitespace=nowarn", "-", given=patch)  # All of it, or none.
         except RiftError as error:
             raise RiftError(
                 f"{name} conflicts with your files, so nothing changed:\n{error}"

@@ -43,7 +43,6 @@ class Server:
         self._needs_reload = False
         self._asked: set[tuple[str, bytes]] = set()
         self._host = Questions(self._send)
-        self._host.flag = lambda: self._work or Cancel()
         self._loader = Loader(os.getcwd(), self._host)
         self._loader.disk.trust.deferred = True
         self._runtime = launch.build(self._loader)
@@ -58,7 +57,8 @@ class Server:
                 self._out.flush()
 
     def run(self) -> int:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for name in ("SIGTERM", "SIGHUP"):
+            signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
         with self._runtime, suppress(KeyboardInterrupt):
             try:
                 self._greet()

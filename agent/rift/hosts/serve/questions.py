@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from rift.cancel import TICK, Cancel
+from rift.cancel import TICK, current
 from rift.messages import Json
 from rift.runtime.changes import Change
 from rift.runtime.host import Host
@@ -16,7 +16,6 @@ class Questions(Host):
     def __init__(self, send: Callable[..., None]) -> None:
         self.capabilities = frozenset({"ask", "notify"})
         self.is_gone = False
-        self.flag: Callable[[], Cancel] = Cancel  # Gives that of the work which is asking.
         self._send, self._ids, self._lock = send, itertools.count(1), threading.Lock()
         self._open: dict[int, tuple[str, Callable[[Json], object]]] = {}
 
@@ -28,7 +27,7 @@ class Questions(Host):
         return number
 
     def _wait(self, event: str, **fields: object) -> Json | None:
-        answers, flag = queue.SimpleQueue[Json](), self.flag()
+        answers, flag = queue.SimpleQueue[Json](), current()
         number = self.post(event, answers.put, **fields)
         while not (self.is_gone or flag.is_set()):
             with suppress(queue.Empty):

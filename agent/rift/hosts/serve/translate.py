@@ -17,6 +17,8 @@ def translated(event: events.Event) -> Iterator[tuple[str, Json]]:
             yield "thinking", {"text": content}
         case events.TextDelta(content):
             yield "content", {"text": content}
+        case events.TextDone(content):
+            yield "content_done", {"text": content}
         case events.ToolCallDone(name, call_id, args):
             yield "tool_start", {"name": name, "args": args, "call_id": call_id}
         case events.AfterToolCall(call_id, name, args, result=result):

@@ -60,7 +60,6 @@ class Chat(App[None]):
     #plan { max-height: 40%; border-bottom: solid $line; display: none }
     #activity { height: 1fr }
     #picker { border: round $warning; padding: 0 1 }
-    #picker > Static { max-height: 12 }
     #completions { padding: 0 1; border-top: solid $line }
     #completions { text-wrap: nowrap; text-overflow: ellipsis }
     #input, #answer { height: auto; max-height: 40%; padding: 0 1; border: round $line }
@@ -74,14 +73,18 @@ class Chat(App[None]):
         self.controller: Controller | None = None
         self.failure: Exception | None = None
         self.next_argv: list[str] | None = None
-        self.transcript, self.activity, self.picker = Pane("transcript"), Pane("activity"), Picker()
+        self.transcript, self.activity, self.picker = (
+            Pane("transcript"),
+            Pane("activity"),
+            Picker(lambda: bool(self.composer.text)),
+        )
         self.completions, self._plan, self._bar = (
             Menu("completions"),
             Static(id="plan"),
             Static(id="status"),
         )
         self._side = Vertical(self._plan, self.activity, id="side")
-        self.composer = Composer(self.completions, self._complete)
+        self.composer: Composer = Composer(self.completions, self._complete)
         self.composer.intercept = self.picker.takes
         self._launch, self._early = launch, list[str]()
         self._answer: Input | None = None
@@ -157,9 +160,7 @@ class Chat(App[None]):
 
     def _place_answer(self) -> None:
         """A question without options gets a field of its own, so that a draft stays a draft."""
-        asked = (
-            self.picker.waiting[0] if self.picker.waiting and not self.picker.menu.items else None
-        )
+        asked = self.picker.waiting[0] if self.picker.wants_text else None
         if self._answer and self._answer.name != str(id(asked)):
             self._answer.remove()
             self._answer, self.composer.display = None, True
@@ -229,8 +230,8 @@ class Chat(App[None]):
             self.flash("Ctrl+C again leaves")
 
     def action_leave(self) -> None:
-        if self.composer.text:
-            self.composer.action_delete_right()
+        if self._answer or self.composer.text:
+            (self._answer or self.composer).action_delete_right()
         else:
             self.exit()
 

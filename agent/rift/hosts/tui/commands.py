@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,9 @@ class Commands:
     quit = exit
 
     def new(self, _: str) -> None:
-        self._controller.open(self._session.launch.of(None))
+        launch, runtime = self._session.launch.of(None), self._runtime
+        kept = replace(launch.options, model=runtime.model, reasoning=runtime.reasoning or "auto")
+        self._controller.open(replace(launch, options=kept))
 
     def sessions(self, args: str) -> None:
         saved = self._session.loader.list()
@@ -73,6 +76,8 @@ class Commands:
         argv = [sys.executable, "-P", "-m", "rift", *self._session.launch.flags]
         argv += [f"--model={self._runtime.model}", f"--effort={self._runtime.reasoning or 'auto'}"]
         argv += [f"--host={self._runtime.models.host}"] * bool(self._runtime.models.chosen_host)
+        if (approves := self._runtime.gate.wanted) is not None:
+            argv.append("--approve" if approves else "--yolo")
         return argv + [f"--resume={id}"] * bool(self._runtime.messages)
 
     def restart(self, _: str) -> None:

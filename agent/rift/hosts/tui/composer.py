@@ -90,6 +90,8 @@ class Composer(TextArea):
             self.post_message(self.Sent(text))
 
     def _recall(self, step: int) -> None:
+        if self._back and self.text != self.past[-self._back]:
+            self._back = 0  # It has been edited, and is the draft now.
         if 0 <= self._back + step <= len(self.past):
             self._draft = self._draft if self._back else self.text
             self._back += step

@@ -26,7 +26,7 @@ _REINDEX = 5  # Seconds.
 
 class Controller:
     def __init__(self, chat: "Chat", launch: Launch) -> None:
-        self.chat, self.session = chat, Session(launch, chat.inbox.append)
+        self.chat, self.session = chat, Session(launch, chat.inbox.append, chat.picker.withdraw)
         self.feed = Feed(chat.transcript, chat.activity)
         self.themes = dict(themes.BUILT_IN)
         self.images: list[Image] = []
@@ -36,11 +36,13 @@ class Controller:
 
     def open(self, launch: Launch) -> None:
         """On a worker."""
+        ended = self.session.runtime.running_job_count if self.session.runtime else 0
         runtime, disk = self.session.open(launch), self.session.loader.disk
         found, faults = themes.from_plugins([disk.project_dir, disk.user_dir])
         self.themes |= found
         name = runtime.settings.get("theme", "dark").lower()
         faults += [f"There is no theme {name}."] * (name not in self.themes)
+        faults += [f"Background tasks that ended with that conversation: {ended}."] * bool(ended)
         past = self.session.past_prompts()
 
         def show() -> None:
@@ -127,6 +129,9 @@ class Controller:
             self._start(runtime, *session.queued.popleft())
         elif runtime.pending_job_exit_count:
             session.exclusive(runtime.follow_up)
+        elif (later := session.host.scheduled) and later[0] <= time.monotonic():
+            session.host.scheduled = None
+            self._start(runtime, later[1], [])
 
     def _start(self, runtime: Runtime, text: str, images: list[Image]) -> None:
         session, own = self.session, commands.Commands(self, runtime)
@@ -153,6 +158,8 @@ class Controller:
             composer.put("\n".join(filter(None, [*(text for text, _ in waiting), composer.text])))
             self.images += [image for _, images in waiting for image in images]
             waiting.clear()
+        if self.session.host.scheduled and not self.session.work:
+            self.submit("/loop stop")
         self.session.cancel()
 
     def copy(self, text: str) -> None:
@@ -176,6 +183,7 @@ class Controller:
             return Status()
         states = [f"{time.monotonic() - self._since:.0f}s, Esc cancels"] * bool(self.session.work)
         states += [f"{len(self.session.queued)} queued"] * bool(self.session.queued)
+        states += ["looping"] * bool(self.session.host.scheduled)
         states += [f"{len(self.images)} image"] * bool(self.images)
         window, tasks = runtime.models.window, runtime.running_job_count
         approves = runtime.gate.approves(runtime)

@@ -6,21 +6,36 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from pygments.token import Token
-from rich.console import Console
-from rich.markdown import Markdown
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Markdown, TableElement
 from rich.style import Style
 from rich.syntax import ANSISyntaxTheme, Syntax
+from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 from textual.strip import Strip
 
+from rift.extensions.common.text import inert
 from rift.hosts.tui.blocks import BLANK, Line, tone, wrapped
 from rift.hosts.tui.themes import Palette
 
-_PARSER = MarkdownIt("js-default")  # With tables, and with HTML as text.
+# With tables, and with HTML as text. A link's definition may be in another piece, so it is text too.
+_PARSER = MarkdownIt("js-default").disable("reference")
 _FENCE = re.compile(r"(?ms)^( *)(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:(^ *\2[`~]* *$)|\Z)")
 _OPEN_PIECE = 20  # Lines of an unfinished code block that are highlighted together.
 _LONGEST = 20_000  # Characters of one piece, past which it is shown plain.
+
+
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"  # Rich would cut a long path short.
+            yield table
+
+
+class _Markdown(Markdown):
+    elements = Markdown.elements | {"table_open": _Table}
 
 
 def lines(text: str, width: int, palette: Palette) -> list[Line]:
@@ -33,7 +48,8 @@ def lines(text: str, width: int, palette: Palette) -> list[Line]:
 def _pieces(text: str, width: int, palette: Palette) -> Iterator[list[Line]]:
     done = 0
     for fence in [*_FENCE.finditer(text), None]:
-        for paragraph in re.split(r"\n\s*\n(?=\S)", text[done : fence.start() if fence else None]):
+        prose = re.sub(r"\n(?:[ \t]*\n)+", "\n\n", text[done : fence.start() if fence else None])
+        for paragraph in re.split(r"\n\n(?=\S)", prose):
             yield _prose(paragraph, width, palette)
         if fence:
             rows = [row.removeprefix(fence[1]) for row in fence[4].removesuffix("\n").split("\n")]
@@ -57,12 +73,13 @@ def _console(palette: Palette) -> Console:
 def _prose(text: str, width: int, palette: Palette) -> list[Line]:
     if len(text) > _LONGEST:
         return list(wrapped(Text(text), width))
-    document, console = Markdown("", hyperlinks=False, code_theme="ansi_dark"), _console(palette)
+    document, console = _Markdown("", hyperlinks=False, code_theme="ansi_dark"), _console(palette)
     document.parsed = _PARSER.parse(text)
     for token in document.parsed:
         token.tag = "h2" if token.tag == "h1" else token.tag  # Rich would centre it.
         for child in token.children or ():
             child.type = "hardbreak" if child.type == "softbreak" else child.type
+            child.content = inert(child.content)  # A link's %1B has been decoded by now.
     rows = console.render_lines(document, console.options.update(width=width), pad=False)
     strips = [Strip(row) for row in rows]
     return [Line(strip) for at, strip in enumerate(strips) if at or strip.text.strip()]

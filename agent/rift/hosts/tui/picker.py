@@ -3,7 +3,7 @@
 import queue
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rich.text import Text
@@ -29,8 +29,9 @@ class Question:
 
 
 class Picker(VerticalGroup):
-    def __init__(self) -> None:
+    def __init__(self, has_draft: Callable[[], bool]) -> None:
         super().__init__(id="picker")
+        self._has_draft = has_draft
         self.waiting: deque[Question] = deque()
         self.question, self.detail, self.menu = Static(), Pane("detail"), Menu("options")
         self.display = False
@@ -49,6 +50,12 @@ class Picker(VerticalGroup):
         self.waiting.popleft().answers.put(text)
         self._show()
 
+    def withdraw(self, question: Question) -> None:
+        if self.waiting and self.waiting[0] is question:
+            self.answer(None)
+        elif question in self.waiting:
+            self.waiting.remove(question)
+
     def dismiss_all(self) -> None:
         while self.waiting:
             self.answer(None)
@@ -58,33 +65,44 @@ class Picker(VerticalGroup):
         self.menu.offer(())
         if self.waiting:
             asked = self.waiting[0]
-            self._shown_at, self._is_typing = time.monotonic(), False
-            self.question.update(Text(inert(asked.text), "bold"))
+            self._shown_at, self._is_typing = time.monotonic(), self._has_draft()
+            is_long = "\n" in asked.text or len(asked.text) > 200  # It then scrolls.
+            self.question.update(Text("A question" if is_long else inert(asked.text), "bold"))
             self.menu.offer([(option, "") for option in asked.options])
+            blocks = [Block("text", asked.text, gap=False)] * is_long
             kind = "diff" if asked.detail.startswith("@@ ") else "yellow"
-            self.detail.reset([Block(kind, asked.detail, gap=False)], top=(0, 0))
+            self.detail.reset(
+                blocks + [Block(kind, asked.detail, gap=False)] * bool(asked.detail), (0, 0)
+            )
             self.fit()
 
     def fit(self) -> None:
         """The detail gets what room there is, and the border says if it has more."""
         if self.waiting:
             width, height = self.app.size
-            count = len(self.detail.blocks[0].lines(width - 4, self.detail.palette))
+            count = sum(len(b.lines(width - 4, self.detail.palette)) for b in self.detail.blocks)
             room = max(height - 11 - min(len(self.menu.items), 7), 2)
-            self.detail.display = bool(self.waiting[0].detail)
+            self.detail.display = bool(count)
             self.detail.styles.height = min(count, room)
             more = f"PgDn: {count - room} more lines · " * (count > room)
             self.border_subtitle = more + (
-                "↑↓ Enter · Esc" if self.menu.items else "Enter · Esc skips"
+                "↑↓ Enter · Esc" if self.menu.items else "Tab, type, Enter · Esc skips"
             )
 
     @property
     def is_settled(self) -> bool:
         return time.monotonic() - self._shown_at >= GUARD
 
+    @property
+    def wants_text(self) -> bool:
+        """A message that is being written is not taken for the answer."""
+        self._is_typing &= bool(self.menu.items) or self._has_draft()
+        return bool(self.waiting) and not self.menu.items and not self._is_typing
+
     def takes(self, key: str) -> bool:
         """Someone who is typing a message must touch an arrow before Enter is an answer."""
         if not self.menu.items:
+            self._is_typing &= key != "tab"
             return False
         if key in ("up", "down"):
             self.menu.step((1 if key == "down" else -1) * (not self._is_typing))

@@ -1,13 +1,15 @@
 """The Runtime, on threads of its own. It reaches the screen only through a queue."""
 
 import os
+import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
-from rift.cancel import Cancel
+from rift.cancel import TICK, Cancel, current
 from rift.errors import RiftError
 from rift.extensions.common import files
 from rift.hosts.launch import Launch
@@ -26,11 +28,11 @@ Post = Callable[[object], None]  # Takes an event, a Question, or a function for
 
 
 class _Screen(Host):
-    capabilities = frozenset({"ask", "notify", "progress"})
+    capabilities = frozenset({"ask", "notify", "progress", "schedule"})
 
-    def __init__(self, post: Post) -> None:
-        self._post = post
-        self.open: list[Question] = []
+    def __init__(self, post: Post, withdraw: Callable[[Question], None]) -> None:
+        self._post, self._withdraw = post, withdraw
+        self.scheduled: tuple[float, str] | None = None
         self.is_gone = False
 
     def ask(
@@ -40,12 +42,15 @@ class _Screen(Host):
         secret: bool = False,
         detail: str = "",
     ) -> str | None:
-        self.open.append(asked := Question(question, options or (), secret, detail))
-        self._post(asked)
-        try:
-            return None if self.is_gone else asked.answers.get()
-        finally:
-            self.open.remove(asked)
+        self._post(asked := Question(question, options or (), secret, detail))
+        while not (self.is_gone or current().is_set()):
+            with suppress(queue.Empty):
+                return asked.answers.get(timeout=TICK)
+        self._post(lambda: self._withdraw(asked))
+        return None
+
+    def schedule(self, seconds: float, line: str | None) -> None:
+        self.scheduled = (time.monotonic() + seconds, line) if line else None
 
     def notify(self, message: str, level: str = "info") -> None:
         self._post(events.Notify(message, level))
@@ -57,8 +62,8 @@ class _Screen(Host):
 
 
 class Session:
-    def __init__(self, launch: Launch, post: Post) -> None:
-        self.launch, self.post, self.host = launch, post, _Screen(post)
+    def __init__(self, launch: Launch, post: Post, withdraw: Callable[[Question], None]) -> None:
+        self.launch, self.post, self.host = launch, post, _Screen(post, withdraw)
         self.loader = Loader(os.getcwd(), self.host)
         self.runtime: Runtime | None = None
         self.queued: deque[tuple[str, list[Image]]] = deque()
@@ -74,7 +79,7 @@ class Session:
                 earlier.models.chosen_host,
             )
             earlier.close()
-        self.runtime = runtime
+        self.runtime, self.host.scheduled = runtime, None
         # A notice has come through the host already.
         runtime.on_event(lambda event: isinstance(event, events.Notify) or self.post(event))
         return runtime
@@ -128,7 +133,5 @@ class Session:
     def close(self) -> None:
         self.host.is_gone = True
         self.cancel()
-        for question in list(self.host.open):
-            question.answers.put(None)
         if self.runtime:
             self.runtime.close()

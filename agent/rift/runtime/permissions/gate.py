@@ -89,6 +89,8 @@ class Gate:
         """The change to write, which a review may have amended."""
         runtime, kind = context.runtime, "write" if tool.kind == "write" else "edit"
         subject = self._path(change.path, runtime)
+        if runtime.fence and not _is_inside(os.path.realpath(change.path), runtime.fence):
+            raise Blocked(f"Change only files inside {runtime.cwd}.")
         if not (need := self._need(tool.name, kind, subject, runtime)):
             return change
         if "review" in runtime.host.capabilities:
