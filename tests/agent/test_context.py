@@ -14,6 +14,7 @@ from tests.support import true_count
 
 TEXTS = {
     "prose": lambda rng: rng.choice(["the cart total ", "is checked before\n", "payment "]),
+    "DNA": lambda rng: "".join(rng.choices("acgt", k=60)) + "\n",
     "hashes": lambda rng: f"{rng.getrandbits(64):x}\n",
     "CJK": lambda rng: chr(rng.randrange(0x4E00, 0x9FFF)) + "\n" * (rng.random() < 0.05),
     "code": lambda rng: f"    if (x[{rng.randrange(99)}] != y_z) {{ return -1; }}\n",
@@ -165,3 +166,34 @@ def test_a_repeat_is_one_line_only_while_the_first_is_in_context(load, use, mode
     runtime.ask("go")
     stored = [each.content for each in runtime.messages if each.role == "tool"]
     assert (stored[-1], model.results[-1]) == (UNCHANGED, text)
+
+
+def test_a_server_that_drops_old_thinking_is_not_taken_to_truncate(agent, model):
+    model.script(
+        Say("", [("ls", {})], "hm so " * 900), Say("ok", counted=5000), Say("ok", counted=3300)
+    )
+    runtime = agent("search")
+    for text in ("some words here " * 1000, "on"):
+        runtime.ask(text)
+    assert runtime.models.window == 32768
+
+
+def test_a_switch_in_a_turn_fits_the_new_window_and_a_clip_is_told(agent, model):
+    def switch(_):
+        model.window, runtime.model = 2048, "other"
+        return call("ls")
+
+    model.script(switch)
+    runtime = agent("search", host=(user := User()), settings={"approve": False})
+    runtime.ask("some words here " * 3000)
+    assert (size(model.requests[-1]) < 2048, "were cut" in user.notices[-1]) == (True, True)
+
+
+def test_a_refused_image_spoils_no_later_request(agent, model):
+    put("a.gif", b"GIF8")
+    steps = [call("read", path="a.gif")]
+    refusal = Refuse(500, "image input is not supported")
+    model.otherwise = lambda r: refusal if "images" in str(r) else steps.pop() if steps else "done"
+    runtime = agent("read")
+    assert "image" in runtime.ask("see", images=[rift.Image("image/png", "AA")]).outcome.detail
+    assert runtime.ask("go").content == "done"

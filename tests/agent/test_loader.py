@@ -51,6 +51,7 @@ def test_the_example_config_loads(load):
         "twice": ('{"model": "a", "MODEL": "b"}', "twice"),
         "type": ('{"permissions": {"deny": "Bash"}}', "permissions.deny must be a list"),
         "misspelt": ('{"permissions": {"denny": []}}', "denny"),
+        "misspelt section": ('{"permission": {"deny": []}}', "permission"),
         "rule": ('{"permissions": {"deny": ["Bash(x"]}}', "is no rule"),
         "newer": ('{"version": 2}', "version 2"),
         "deep": ("[" * 100_000, "Fix"),
@@ -87,10 +88,8 @@ def test_a_cloned_project_can_only_tighten(load, use, model, stranger, monkeypat
     put(".rift/extensions/mine.py", EXTENSION)
     put(".rift/plugins/p/plugin.json", {"hooks": {"post_edit": ["touch ran"]}})
     runtime = load()
-    results = [
-        use(runtime, name, path="a.txt", content="", command="pwd")
-        for name in ("write", "read", "bash")
-    ]
+    results = [use(runtime, "write", path="a.txt", content=""), use(runtime, "read", path="a.txt")]
+    results.append(use(runtime, "bash", command="pwd"))
     assert [each.ok for each in results] == [True, False, False]
     assert (stranger.requests, {"ran", "imported"} & {*os.listdir()}) == ([], set())
 
@@ -203,7 +202,7 @@ def test_everything_stored_in_version_1_opens(model, closing, tmp_path, monkeypa
 def test_headless_fixes_a_bug_and_reports_json(model):
     put("a.py", "print(1 - 1)\n")
     put("notes.txt", "\ufeffMake it two.\r\n")
-    put("shot.png", b"ABC")
+    put("shot.png", b"GIF8")
     model.script(
         call("edit", path="a.py", old_string="-", new_string="+"),
         call("bash", command="false"),
@@ -232,7 +231,7 @@ def test_headless_fixes_a_bug_and_reports_json(model):
         "Make it two.\n" in asked["content"],
         "print(1 - 1)" in asked["content"],
         asked["images"],
-    ) == (True, True, ["QUJD"])
+    ) == (True, True, ["R0lGOA=="])
     assert (json.loads(Path("t").read_text())["counters"], "→ edit a.py" in done.stderr) == (
         {"tool_errors": 1},
         True,
@@ -281,3 +280,34 @@ def test_after_a_kill_nothing_runs_on_and_it_resumes(model, number):
     roles = [each["role"] for each in model.requests[-1]["messages"][1:]]
     assert roles == ["user", *["assistant", "tool"] * 2, "user", "assistant", "user"]
     assert (model.results[0], saved.stat().st_mode & 0o077) == ("first\n", 0)
+
+
+def test_two_rifts_on_one_conversation_lose_nothing(closing):
+    loader = rift.Loader(".", rift.Host())
+    (first := closing(loader.runtime())).ask("one")
+    second = closing(loader.continue_())
+    for runtime, text in ((first, "a"), (second, "b"), (first, "c")):
+        runtime.ask(text)
+    assert first.id != second.id
+    assert all(
+        closing(loader.resume(each.id)).messages == each.messages for each in (first, second)
+    )
+
+
+def test_a_repositorys_rules_hold_in_a_folder_with_its_own_config(git, closing, use):
+    put(".rift.json", {"permissions": {"deny": ["Read(sub/key)"]}})
+    put("sub/.rift.json", {})
+    put("sub/key", "SECRET")
+    os.symlink("key", "sub/AGENTS.md")
+    runtime = closing(rift.Loader.runtime("sub", rift.Host()))
+    assert (use(runtime, "read", path="key").ok, "SECRET" in runtime.system_prompt()) == (
+        False,
+        False,
+    )
+
+
+def test_a_mention_in_an_attached_file_is_only_text(model):
+    put("issue", "see @private")
+    put("private", "SECRET")
+    cli("-p", "go", "--attach", "issue")
+    assert "SECRET" not in str(model.requests[0])

@@ -13,6 +13,14 @@ from tests.agent.conftest import SCRIPTS, User, command, configure, put
 from tests.support import needs
 
 DISGUISES = [
+    *("cat <<E\n  $(touch ran)\nE", "echo ${HOME#$(touch ran)}", "echo `echo \\`touch ran\\``"),
+    *(
+        "bash -euo pipefail <<E\ntouch ran\nE",
+        "bash <(echo touch ran)",
+        "bash -o errexit -c 'touch ran'",
+    ),
+    *('env -S"touch ran"', "env A.B=1 touch ran", "eval -- touch ran", "python -m sift touch ran"),
+    *("c=touch; $c ran", "{touch,ran}"),
     *("touch ran", "true && touch ran", "false || touch ran", "true; touch ran", "true\ntouch ran"),
     *("echo $(touch ran)", "echo `touch ran`", 'echo "$(touch ran)"', "cat <(touch ran)"),
     *("(touch ran)", "{ touch ran; }", "if true; then touch ran; fi", "f() { touch ran; }; f"),
@@ -90,6 +98,8 @@ def test_a_mention_is_no_command(agent, line):
         ("git status && ls", "ask"),
         ("git status $(ls)", "ask"),
         ("git status > file", "ask"),
+        ("git status > 2024", "ask"),
+        ("$X -k shutdown", "ask"),
         ("git status > out/file", "run"),
         ("git status > .env", "deny"),
         ("head < .env", "deny"),
@@ -136,7 +146,7 @@ def test_path_rules_see_through_dots_and_links(agent, use):
     put("src/a/b", "deep")
     os.symlink(secret.parent, "src/door")
     os.symlink(secret, "src/key")
-    rules = {"deny": ["Read(~/.keys/**)", "Write(src/*)"], "allow": ["Edit(src/**)"]}
+    rules = {"deny": ["Read(~/.keys)", "Write(src/*)"], "allow": ["Edit(src/**)"]}
     runtime = agent(
         "read",
         "write",

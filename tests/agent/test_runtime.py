@@ -231,7 +231,7 @@ def test_a_background_job_is_reported_once_by_a_follow_up(agent, model, use):
 
 def test_close_ends_jobs_and_what_a_command_left_behind(agent, use):
     runtime = agent("bash")
-    use(runtime, "bash", command="sleep 600 & echo $! > left")
+    use(runtime, "bash", command="timeout 600 sh -c 'echo $$ > left; exec sleep 600' &")
     use(runtime, "bash", command="echo $$ > job; sleep 600", run_in_background=True)
     pids, path = (
         [until(lambda name=name: pid_in(name)) for name in ("left", "job")],

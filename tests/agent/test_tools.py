@@ -100,9 +100,9 @@ def test_read_pages_outlines_and_refuses(runtime, use):
 
 
 def test_an_image_that_is_read_follows_the_results(runtime, use, model):
-    put("a.PNG", b"ABC")
+    put("a.PNG", b"GIF8")
     use(runtime, "read", path="a.PNG")
-    assert model.requests[-1]["messages"][-1]["images"] == ["QUJD"]
+    assert model.requests[-1]["messages"][-1]["images"] == ["R0lGOA=="]
 
 
 def test_walks_agree_with_git(runtime, use, git):
@@ -206,3 +206,21 @@ def test_a_users_later_change_is_never_silently_lost(agent, use, name):
     assert (Path("a").read_text(), len(runtime.messages)) == ("mine", 4)
     command(runtime, name)
     assert os.listdir() == []
+
+
+def test_a_turn_that_began_with_a_tasks_notice_is_rewound(runtime, use):
+    use(runtime, "bash", command="cat", run_in_background=True)
+    command(runtime, "tasks eof 1")
+    runtime.await_job_exit()
+    use(runtime, "write", path="a", content="")
+    command(runtime, "rewind")
+    assert os.listdir() == []
+
+
+def test_a_task_shows_new_lines_past_the_limit_on_output(runtime, use):
+    use(runtime, "bash", command="yes | head -c 9000000; cat", run_in_background=True)
+    until(lambda: runtime.jobs.get("1").size == 9_000_000)
+    use(runtime, "task", id="1")
+    command(runtime, "tasks send 1 late")
+    until(lambda: runtime.jobs.get("1").size > 9_000_000)
+    assert use(runtime, "task", id="1").text == "late\n"

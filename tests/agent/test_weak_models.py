@@ -54,6 +54,7 @@ def test_a_call_written_as_text_runs(agent, model, form):
         f"A call looks like this:\n{JSON}\nShall I make it?",
         '{"name": "somebody", "arguments": {}}',
         '{"name": "read", "version": "1.0"}',
+        f"So:\n```\n<tool_call>{JSON}</tool_call>\n```\nThat is only an example.",
         f"Write `<tool_call>{JSON}</tool_call>` to call it.",
     ],
 )
@@ -86,8 +87,7 @@ def test_wrong_names_and_types_are_put_right(agent, use, name, arguments):
 
 def test_a_swallowed_or_broken_call_is_answered_with_the_tools_twice_at_most(agent, model):
     model.script("", '<tool_call>{"name": "read", "argu', "", "")
-    agent("read").ask("go")
-    assert len(model.requests) == 3
+    assert (agent("read").ask("go").outcome.reason, len(model.requests)) == ("no_answer", 3)
     assert "call one of: read" in model.requests[2]["messages"][-1]["content"]
 
 
@@ -104,3 +104,17 @@ def test_the_same_test_between_different_edits_is_no_loop(agent, model):
             Say(calls=[("write", {"path": "a", "content": str(n)}), ("bash", {"command": "false"})])
         )
     assert agent("bash", "write").ask("go").outcome.reason == "completed"
+
+
+def test_progress_is_no_loop(agent, model):
+    model.script(*[call("bash", command="echo >> a; wc -l a")] * 8)
+    assert agent("bash").ask("go").outcome.reason == "completed"
+
+
+def test_an_unknown_argument_is_never_silently_dropped(agent, use):
+    runtime, path = agent("write", "search"), put("log", "kept")
+    assert "no append" in use(runtime, "write", path="log", content="x", append=True).text
+    assert (path.read_text(), use(runtime, "grep", pattern="K", fold=True).note) == (
+        "kept",
+        "[Ignored: fold]",
+    )

@@ -53,7 +53,7 @@ def bash(
     if run_in_background:
         job = context.jobs.register(commands.spawn(runtime, line, stdin=subprocess.PIPE), command)
         return Result(f"Started task {job.id}. You will be told when it ends.")
-    seconds = timeout / 1000 if timeout > MOST_SECONDS else timeout  # Some models send ms.
+    seconds = timeout / 1000 if timeout >= 10_000 else timeout  # Some models send ms.
     seconds = min(seconds, MOST_SECONDS) if seconds > 0 else SECONDS
     done = commands.run(runtime, line, seconds, context.cancel_flag)
     origin = {"command": command, "exit_code": done.exit_code}
@@ -68,8 +68,7 @@ def task(context: ToolContext, id: str, action: str = "output", text: str = "") 
     if action not in ("output", "wait"):
         _act(job, action, text)
     job.wait({"wait": _WAIT, "output": 0}.get(action, 0.5), context.cancel_flag)
-    ended, output = job.completion, job.output()
-    fresh, job.shown = output[job.shown :], len(output)
+    ended, fresh = job.completion, job.unread()
     if ended:
         context.jobs.take_exits(job.id)
     origin = {"command": job.command, "complete": False} if job.process else {"kind": "file"}

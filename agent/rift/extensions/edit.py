@@ -30,7 +30,7 @@ def edit(
         raise ToolError("old_string must be text from the file, and new_string must differ.")
     pattern = re.compile("\r?\n".join(map(re.escape, old.split("\n"))))
     if not (starts := [found.start() for found in pattern.finditer(text)]):
-        raise ToolError(f"old_string is not in {path}.{_nearest(text, old)}", "no_match")
+        raise ToolError(f"old_string is not in {path}.{_nearest(text, old, context)}", "no_match")
     if len(starts) > 1 and not replace_all:
         places = ", ".join(str(text.count("\n", 0, at) + 1) for at in starts[:10])
         advice = "Add the lines around it, or set replace_all."
@@ -44,7 +44,7 @@ def edit(
     return Change(context.path(path), text, pattern.sub(replacement, text))
 
 
-def _nearest(text: str, old: str) -> str:
+def _nearest(text: str, old: str, context: ToolContext) -> str:
     lines, wanted = text.replace("\r\n", "\n").split("\n"), old.strip("\n").split("\n")
     anchor = max(range(len(wanted)), key=lambda at: len(wanted[at].strip()))
     words = set(re.findall(r"\w+", wanted[anchor]))
@@ -54,10 +54,15 @@ def _nearest(text: str, old: str) -> str:
         was, asked = (" ".join(" ".join(side).split())[:1000] for side in sides)
         return difflib.SequenceMatcher(None, was, asked, autojunk=False).ratio()
 
-    shared = [len(words.intersection(re.findall(r"\w+", line[:1000]))) for line in lines]
-    likely = heapq.nlargest(20, range(len(lines)), key=shared.__getitem__)
+    def shared(at: int) -> int:
+        context.cancel_flag.check()
+        return len(words.intersection(re.findall(r"\w+", lines[at][:1000])))
+
+    likely = heapq.nlargest(20, range(len(lines)), key=shared)
     start = max((max(at - anchor, 0) for at in likely), key=likeness)
     if likeness(start) < 0.4:
         return " Nothing like it is there. Read the file again."
     found = "\n".join(line[:500] for line in lines[start : start + min(len(wanted), _SHOWN_LINES)])
+    if re.search("[\udc80-\udcff]", found):
+        found += "\n[A ? here is a byte that is not UTF-8. Leave it out of old_string.]"
     return f" The nearest text, from line {start + 1}, is:\n{found}"

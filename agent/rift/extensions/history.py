@@ -28,7 +28,7 @@ def _truncate(ctx: CommandContext, count: int) -> None:
 
 
 def _clear(ctx: CommandContext) -> None:
-    ctx.runtime.journal.forget()
+    ctx.runtime.journal.forget(0)
     ctx.runtime.conversation.keep("plan", [])
     ctx.emit(events.PlanChanged([]))
     _truncate(ctx, 0)
@@ -36,7 +36,6 @@ def _clear(ctx: CommandContext) -> None:
 
 def _compact(ctx: CommandContext) -> None:
     runtime, before = ctx.runtime, ctx.runtime.context.used()
-    runtime.models.describe(ctx.cancel_flag)
     summary.fitted(runtime, ctx.cancel_flag, compact=True)
     ctx.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
     ctx.say(f"The context went from about {before:,} tokens to {runtime.context.used():,}.")
@@ -71,6 +70,7 @@ def _rewind(ctx: CommandContext) -> None:
             f"give 1 to {len(starts)} turns" if starts else "there is no turn to rewind"
         )
     names = _revert(ctx, start := starts[-int(wanted)])
+    ctx.runtime.journal.forget(start)
     _truncate(ctx, start)
     outside = "Commands' changes, and edits from before a restart, stay."
     ctx.say(

@@ -1,7 +1,6 @@
 """Commands that run after each write or edit. The model reads a failure at once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rift.extensions.common import commands
 from rift.runtime import estimate
@@ -21,7 +20,7 @@ def after_edits(rig: Registrar, lines: Sequence[str]) -> None:
     def run(event: AfterToolCall, runtime: Runtime) -> Result | None:
         if not event.result.change:
             return None
-        notes, env = [event.result.note], {**runtime.env, "RIFT_FILE": event.result.change.path}
+        notes, env = [], {**runtime.env, "RIFT_FILE": event.result.change.path}
         for line in lines:
             done = commands.run(runtime, line, SECONDS, runtime.cancel_flag, env=env)
             if done.status:
@@ -29,7 +28,7 @@ def after_edits(rig: Registrar, lines: Sequence[str]) -> None:
                 notes.append(f"[The hook `{line}` failed: {done.status}]\n{output}")
             else:
                 runtime.host.notify(f"hook ✓ {line}")
-        return replace(event.result, note="\n".join(filter(None, notes)))
+        return event.result.noting(*notes)
 
     if lines:
         rig.on("after_tool_call", run)

@@ -50,6 +50,8 @@ def grep(context: ToolContext, pattern: str, path: str = ".") -> Result:
             try:
                 lines = (changes.read_text(name) or "").replace("\r\n", "\n").split("\n")
             except (ToolError, OSError):
+                if os.path.isfile(context.path(path)):
+                    raise  # It was asked for by name.
                 continue
             for number, line in enumerate(lines, 1):
                 context.cancel_flag.check()

@@ -26,7 +26,7 @@ class Workflows:
     def _status_or_stop(self, ctx: CommandContext, word: str) -> bool:
         if ctx.args.lower() not in ("", word):
             return False
-        if ctx.args and self._running.pop(ctx.name, None):
+        if ctx.args and self._running.pop(ctx.name, ""):
             is_between_runs = ctx.name == "loop" and not self._is_mid_run
             if ctx.name == "loop":
                 ctx.host.schedule(0, None)

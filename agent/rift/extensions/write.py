@@ -13,6 +13,9 @@ def setup(rig: Registrar) -> None:
 
 def write(context: ToolContext, path: str, content: str) -> Change:
     old = changes.read_text(context.path(path))
-    if old and old.count("\r\n") * 2 > old.count("\n"):
-        content = content.replace("\r\n", "\n").replace("\n", "\r\n")
+    if old and "\n" in old:
+        end = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
+        content = content.replace("\r\n", "\n").replace("\n", end)
+    if old is not None:
+        content = content.removeprefix("\ufeff")  # The file keeps its own, if it has one.
     return Change(context.path(path), old, content)

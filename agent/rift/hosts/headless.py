@@ -24,6 +24,7 @@ from rift.runtime.host import Host
 _STOPS = {
     "max_steps": "It reached the limit on steps. Raise --max-iterations, or go on with -c.",
     "loop": "The model kept repeating one call, so it was stopped.",
+    "no_answer": "The model gave neither an answer nor a call that could be read.",
     "length": "The reply was cut at the model's limit.",
     "refused": "The model refused.",
     "cancelled": "Cancelled.",
@@ -113,8 +114,10 @@ def run(launch: Launch, prompt: str, attach: Sequence[str], as_json: bool, wait:
         if prompt.startswith("/") and any(each.name == name for each in runtime.commands):
             runtime.run_command(name, args, progress)
         else:
-            runtime.prompt(prompt + more, progress, images=images)
+            runtime.prompt(prompt, progress, images=images, attached=more.lstrip())
         deadline = time.monotonic() + wait
+        if runtime.running_job_count and not progress.status:
+            say(f"rift: Waiting up to {wait:g} s for background tasks; see --wait.", dim=True)
         while runtime.pending_jobs and not progress.status and time.monotonic() < deadline:
             if runtime.await_job_exit(0.1):
                 runtime.follow_up(progress)

@@ -73,7 +73,9 @@ class Loader:
         self._built = WeakKeyDictionary()
 
     def _settings(self, options: Options) -> Json:
-        found = config.merged({"host": self.env.get("OLLAMA_HOST")}, self.disk.settings())
+        ollama = self.env.get("OLLAMA_HOST") or ""
+        ollama += ":11434" * (":" not in ollama)  # As Ollama itself reads it.
+        found = config.merged({"host": None if ollama[0] == ":" else ollama}, self.disk.settings())
         given = {"host": self.env.get("RIFT_HOST") or None, **options.settings}
         found = config.merged(found, config.checked(given, "the flags and variables"))
         for name, entry in found.get("providers", {}).items():
@@ -116,12 +118,17 @@ class Loader:
             disk=self.disk,
         )
         self._ensure_key(runtime)
+        for name in options.tools or ():  # One with an underscore may be a server's or a plugin's.
+            if name.lower() not in runtime.registry.tools and "_" not in name:
+                self.disk.notes.append(f"There is no built-in tool {name}.")
         self._built[runtime] = options, extra
         # For the gauge. Servers' tools are added at the first request, which starts them.
         specs = [tool.spec() for tool in runtime.registry.tools.values() if runtime.offers(tool)]
         runtime.context.prefix = estimate.prefix(runtime.system_prompt(), specs)
         if self.store:
             Recorder(runtime, self.store)
+        if snapshot and chosen:
+            runtime.model = chosen  # So that it is saved.
         if reload == "auto":
             runtime.before_operation.append(lambda: self._reload_quietly(runtime))
         self._tell(runtime)
@@ -199,7 +206,8 @@ class Loader:
             return None
         name = id if not is_file else path.stem if is_ours else uuid.uuid4().hex[:12]
         return self.build(
-            options, snapshot={"model": saved[0].get("model"), **replay(saved), "id": name}
+            options,
+            snapshot={"model": str(saved[0].get("model") or ""), **replay(saved), "id": name},
         )
 
     def continue_(self, options: Options | None = None) -> Runtime | None:

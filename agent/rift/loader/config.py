@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,9 @@ def _checked(value: Any, shape: Any, where: str) -> Any:
             continue
         if inner := shape.get("*") or shape.get(name):
             found[name] = _checked(each, inner, f"{where}.{name}".lstrip("."))
-        elif where or not isinstance(each, dict):  # Another object may be an extension's.
+        elif where or not isinstance(each, dict) or get_close_matches(key.lower(), shape, 1, 0.85):
             raise ValueError(f'"{key}" is none of {", ".join(shape)}')
-        else:
+        else:  # An extension's own settings.
             found[name] = each
     return found
 

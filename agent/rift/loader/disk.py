@@ -28,13 +28,15 @@ class Disk:
             "user": self.user_dir / "config.json",
             "project": Path(f"{self.project_dir}.json"),
         }
+        self._outer = project_root(cwd) / ".rift.json"
+        self.roots = [str(self.project_dir.parent), str(self._outer.parent)]
         self.trust = Trust(self.state_dir / "trust.json", self.project_dir.parent, host)
         self.trusts = self.trust.trusts
         self.notes: list[str] = []  # For the user, once there is a Runtime to tell them.
         self._loaded: object = None
 
     def _fingerprint(self) -> object:
-        paths = list(self.configs.values())
+        paths = [*self.configs.values(), self._outer]
         for folder in (self.user_dir, self.project_dir):
             paths += [*folder.glob("extensions/*.py"), *folder.glob("plugins/*/plugin.json")]
         return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
@@ -55,6 +57,13 @@ class Disk:
             gated["model"] = free.pop("model")
         if gated and self.trusts(_CONFIG, config.content(gated)):
             free |= gated
+        if "max_iterations" in free and "max_iterations" in user:
+            free["max_iterations"] = min(free["max_iterations"], user["max_iterations"])
+        if self._outer != self.configs["project"]:  # The repository's rules hold in its folders.
+            outer = config.divided(config.load(self._outer))[0]
+            user = config.merged(
+                user, {k: outer[k] for k in ("permissions", "approve") if k in outer}
+            )
         return config.merged(user, free)
 
     def update(self, scope: str, keys: Sequence[str], change: Callable[[Any], Any]) -> None:

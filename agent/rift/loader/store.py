@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -39,6 +40,9 @@ class JsonlStore:
             mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
             file.write(mend + json.dumps(entry).encode() + b"\n")
 
+    def size(self, id: str) -> int:
+        return self.path(id).stat().st_size if self.path(id).is_file() else 0
+
     def read(self, id: str) -> list[Json]:
         return [*entries(self.path(id))] if self.path(id).is_file() else []
 
@@ -64,6 +68,7 @@ class Recorder:
         saved = store.read(runtime.id)
         self._is_open = bool(saved)
         self._waiting: list[Json] = []
+        self._size = self._measure()
         runtime.conversation.on_entry.append(self.record)
         self._catch_up(replay(saved))
 
@@ -79,7 +84,22 @@ class Recorder:
         for key in conversation.state.keys() - saved["state"].keys():
             self.record({"type": "state", "key": key, "value": conversation.state[key]})
 
+    def _measure(self) -> int:
+        return self._store.size(self._runtime.id) if isinstance(self._store, JsonlStore) else 0
+
+    def _move(self) -> None:
+        """Another rift has written to this conversation, or it was deleted. Both stay whole."""
+        runtime = self._runtime
+        runtime.conversation.id = uuid.uuid4().hex[:12]
+        self._is_open, self._waiting, self._size = False, [], 0
+        self.record({"type": "reasoning", "value": runtime.reasoning or "auto"})
+        self._catch_up(replay([]))
+        runtime.host.notify(f"This conversation changed elsewhere, so it goes on as {runtime.id}.")
+
     def record(self, entry: Json) -> None:
+        if self._measure() != self._size:
+            self._move()
+            return
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         self._time = max(self._time, now)
         self._waiting.append(entry | {"recorded_at": self._time})
@@ -94,6 +114,7 @@ class Recorder:
             if not self._has_warned:
                 self._has_warned = True
                 self._runtime.host.notify(f"This conversation is not being saved: {error}", "error")
+        self._size = self._measure()
 
     def _header(self) -> Json:
         runtime = self._runtime

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from rift.errors import ConfigurationError
 from rift.loader import files
 from rift.runtime.host import Host
 
@@ -21,7 +22,12 @@ class Trust:
         self.pending: dict[str, bytes] = {}
 
     def _answers(self) -> dict[str, bool]:
-        return dict(files.read(self._path).get("projects", {}).get(self._project, {}))
+        try:
+            return dict(files.read(self._path).get("projects", {}).get(self._project, {}).items())
+        except AttributeError:
+            raise ConfigurationError(
+                f"Fix {self._path}: projects must map paths to objects"
+            ) from None
 
     def _save(self, answers: dict[str, bool]) -> None:
         projects = files.read(self._path).get("projects", {})

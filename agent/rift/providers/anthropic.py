@@ -14,7 +14,7 @@ from rift.providers.http import Client
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 _STOPS = {"max_tokens": "length", "model_context_window_exceeded": "length", "refusal": "refused"}
-_MOST_OUTPUT = 32_000
+_MOST_OUTPUT = 16_384
 
 
 class Anthropic:
@@ -52,8 +52,10 @@ class Anthropic:
             signed = {_seal(block) for each in request.messages for block in each.thinking_blocks}
             if error.status == 400 and "signature" in str(error) and signed - self._stale:
                 self._stale |= signed
-            elif error.status == 400 and "thinking" in body and "signature" not in str(error):
-                self._refuses_thinking.add(choice)
+            elif error.status == 400 and request.reasoning and "signature" not in str(error):
+                self.stream(replace(request, reasoning=None), reply, cancel)
+                self._refuses_thinking.add(choice)  # Only now is it known to be the cause.
+                return
             else:
                 raise
             self.stream(request, reply, cancel)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 
 from rift.cancel import Cancel
 from rift.errors import ContextOverflow, ProviderError
@@ -41,15 +42,15 @@ class OpenAI:
         return ModelInfo(next((size for size in sizes if isinstance(size, int) and size), None))
 
     def stream(self, request: Request, reply: Reply, cancel: Cancel) -> None:
-        repairs = self._repairs.setdefault((request.model, request.reasoning), {})
+        repairs = dict(self._repairs.get(choice := (request.model, request.reasoning), {}))
         while True:
             body = {k: v for k, v in (encode(request) | repairs).items() if v is not None}
             if "max_tokens" in repairs and request.max_tokens:
                 body["max_completion_tokens"] = request.max_tokens
             try:
-                return self._client.stream(
-                    "/chat/completions", body, cancel, lambda chunks: decode(chunks, reply)
-                )
+                self._client.stream("/chat/completions", body, cancel, partial(decode, reply=reply))
+                self._repairs[choice] = repairs  # Only now are they known to have helped.
+                return
             except ContextOverflow:
                 raise
             except ProviderError as error:

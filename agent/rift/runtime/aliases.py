@@ -34,6 +34,7 @@ _ARGUMENTS = {
     "items": "todos steps tasks",
     "fact": "text memory content",
 }
+_REMARKS = ("description", "explanation", "reason", "why", "justification", "title", "thought")
 _TYPES: dict[str, type | tuple[type, ...]] = {
     "string": str,
     "integer": int,
@@ -85,12 +86,21 @@ def _typed(value: object, kind: str) -> object:
     return str(value) if kind == "string" and type(value) in (int, float) else value
 
 
-def checked(given: Json, parameters: Json) -> Json:
-    """The arguments to call with. Those that the schema has no place for are left out."""
+def extras(given: Json, parameters: Json) -> list[str]:
+    """Arguments that ask for something which the tool does not do."""
+    if parameters.get("additionalProperties") or "properties" not in parameters:
+        return []
+    known = {*parameters["properties"], *_REMARKS}
+    return [name for name, value in given.items() if value and name not in known]
+
+
+def checked(given: Json, parameters: Json, *, strict: bool) -> Json:
+    """The arguments to call with. Any extra is left out, or if `strict` is a fault."""
     known, required = parameters.get("properties") or {}, parameters.get("required") or []
     is_open = parameters.get("additionalProperties") or "properties" not in parameters
     found = {k: v for k, v in given.items() if (k in known or is_open) and v is not None}
     faults = [f"{name} is missing" for name in required if name not in found]
+    faults += [f"there is no {name}" for name in extras(given, parameters) if strict]
     for name, value in found.items():
         if not isinstance(value, _TYPES.get(kind := _type(known.get(name)), object)):
             faults.append(f"{name} must be of type {kind}")

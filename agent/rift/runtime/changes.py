@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import os
+import sys
 import threading
 import uuid
 from collections import deque
@@ -113,8 +114,9 @@ def write_atomically(path: str | Path, data: bytes, mode: int = 0o666) -> None:
             file.flush()
             os.fsync(file.fileno())
         if old:
-            with suppress(OSError, AttributeError):
-                os.chown(partial, old.st_uid, old.st_gid)
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.chown(partial, old.st_uid, old.st_gid)
             partial.chmod(old.st_mode)
         partial.replace(target)
     finally:
@@ -181,5 +183,7 @@ class Journal:
                 turn.before, turn.after, turn.overtaken = {}, {}, set()
         return sorted(paths)
 
-    def forget(self) -> None:
-        self._turns = deque([_Turn(0)], MAX_TURNS)
+    def forget(self, start: int) -> None:
+        self._turns = deque(
+            [turn for turn in self._turns if turn.start < start] or [_Turn(0)], MAX_TURNS
+        )

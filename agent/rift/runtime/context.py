@@ -14,6 +14,7 @@ from rift.runtime import estimate
 from rift.runtime.conversation import Conversation, interrupted
 
 PRUNED = "[Old output removed. Call the tool again if you need it.]"
+_UNSEEN = "[The server refused the image.]"
 _SHORT = 200  # Characters that are not worth pruning.
 _TARGET = 0.5  # The share of the room that a compaction aims to leave filled.
 
@@ -25,6 +26,8 @@ class Context:
         self._conversation = conversation
         self.estimator = estimate.Estimator()
         self.prefix = 0  # The system prompt and the tools, as estimated.
+        self.is_clipping = False
+        self._blind = 0  # Images before this message are not sent.
         self._pruned = 0  # Tool output before this message is not sent.
         self._rewritten = len(conversation.messages)  # Thinking before this is no longer valid.
 
@@ -32,7 +35,12 @@ class Context:
         """Call after the conversation, the model or the prefix has changed behind its end."""
         self._rewritten = len(self._conversation.messages)
         self._pruned = min(self._pruned, self._rewritten)
+        self._blind = min(self._blind, self._rewritten)
         self.estimator.restart()
+
+    def drop_images(self) -> None:
+        self._blind = len(self._conversation.messages)
+        self.restart()
 
     def _summary(self) -> Message | None:
         return next((each for each in reversed(self._conversation.messages) if each.covers), None)
@@ -55,6 +63,8 @@ class Context:
                 continue
             if message.attached:
                 message = replace(message, content=f"{message.content}\n\n{message.attached}")
+            if at < self._blind and message.images:
+                message = replace(message, content=f"{message.content}\n{_UNSEEN}", images=())
             if at < self._rewritten and message.thinking_blocks:
                 message = replace(message, thinking_blocks=())
             if at < self._pruned:
@@ -72,13 +82,14 @@ class Context:
     def used(self) -> int:
         return self.estimator.scaled(self.raw(self.view()))
 
-    def fit(self, window: int, summarise: Summarise) -> list[Message]:
+    def fit(self, window: int, reserve: int, summarise: Summarise) -> list[Message]:
         """The messages for the next request, leaving room for the reply."""
-        limit = window - min(window // 4, 16384)
+        limit = window - reserve
         if self.used() > limit:
             self.compact(limit, summarise)
         view = self.view()
-        if self.estimator.scaled(self.raw(view)) <= limit:
+        self.is_clipping = self.estimator.scaled(self.raw(view)) > limit
+        if not self.is_clipping:
             return view
         self.estimator.restart()
         return _clipped(view, self._room(limit), window)

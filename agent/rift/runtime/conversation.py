@@ -22,6 +22,7 @@ class Conversation:
         self.messages = [
             each for each in _read(snapshot.get("messages", [])) if each.role != "system"
         ]
+        self.call_ids = {each.call_id for each in self.messages}  # Even a rewind frees none.
         self.skills: list[str] = list(snapshot.get("skills") or [])
         self.state: Json = dict(snapshot.get("state") or {})
         self.on_message: list[Callable[[Message], object]] = []

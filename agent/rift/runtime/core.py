@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, overload
+from typing import Any, TypedDict, Unpack, overload
 
 from rift.cancel import CURRENT, Cancel, current
 from rift.errors import BusyError, Cancelled, ConfigurationError, RiftError
@@ -28,6 +28,11 @@ from rift.runtime.ports import Disk, Keys
 from rift.runtime.streams import Sink, Streams, iterate
 from rift.runtime.tools import Tool
 from rift.runtime.turn import Response, Turn
+
+
+class Parts(TypedDict, total=False):
+    images: Sequence[Image]
+    attached: str  # Text that the model reads after the prompt.
 
 
 class Runtime:
@@ -64,8 +69,8 @@ class Runtime:
         self.host = Relay(host or Host(), lambda *said: self.emit(events.Notify(*said)))
         self.conversation = Conversation(snapshot)
         self.context = Context(self.conversation)
-        root = str(disk.project_dir.parent) if disk else self.cwd
-        self.journal, self.gate, self.hooks = Journal(), Gate(root), Hooks(self)
+        roots = disk.roots if disk else [self.cwd]
+        self.journal, self.gate, self.hooks = Journal(), Gate(roots), Hooks(self)
         self.jobs = Jobs(lambda job: self.emit(events.JobStart(job.id, job.command)))
         options = {"model_options": model_options, "max_tokens": max_tokens}
         self.models = Models(self.env, credentials or {}, native_tools=native_tools, **options)
@@ -74,12 +79,14 @@ class Runtime:
         self.errors: list[Json] = []
         self.turn_usage: list[Usage | None] = []
         self.before_operation: list[Callable[[], object]] = []
-        self._allowed, self._streams = tools, Streams()
+        self._allowed = None if tools is None else {name.lower() for name in tools}
+        self._streams = Streams()
         self._lock, self._inside = threading.Lock(), ContextVar("inside", default=False)
         self._outer_flag: Cancel | None = None
         self._flags: set[Cancel] = set()  # Of what is running.
         self._switched = self._closed = False
         self._starting: str | None = "restore" if snapshot else "new"
+        self.gate.configure(settings or {})  # Extensions may read files as they load.
         self._install(self._built(extensions, settings or {}, self.errors), settings or {})
         self.models.split(model)
         self._restore(snapshot or {})
@@ -131,7 +138,7 @@ class Runtime:
         with self._operation(None, nested=self._inside.get()):
             settings = self.settings if settings is None else settings
             registry = self._built(extensions, settings, None)
-            Gate(self.cwd).configure(settings)  # A bad rule must fail before anything ends.
+            Gate([]).configure(settings)  # A bad rule must fail before anything ends.
             self.hooks.tell(ended := events.SessionEnd("reload"))
             self._install(registry, settings)
             self.errors.clear()
@@ -150,7 +157,9 @@ class Runtime:
         cancel_flag: Cancel | None = None,
     ) -> "Runtime":
         """A new conversation, with this one's extensions and gate and at most its tools."""
-        names = [name for name in self.tools if tools is None or name in tools]
+        names = [
+            name for name in self.tools if tools is None or name.lower() in map(str.lower, tools)
+        ]
         base = self.instructions or prompt.BASE.format(name=self.name)
         child = Runtime(self.model, tools=names, host=host, cwd=cwd or self.cwd, env=self.env)
         child.parent, child.instructions = self, f"{base}\n\n{instructions}".strip()
@@ -214,7 +223,7 @@ class Runtime:
         return {name: tool for name, tool in found.items() if self.offers(tool)}
 
     def offers(self, tool: Tool) -> bool:
-        is_allowed = self._allowed is None or tool.name in self._allowed
+        is_allowed = self._allowed is None or tool.name.lower() in self._allowed
         return is_allowed and (not tool.offered or tool.offered(self))
 
     @property
@@ -247,17 +256,16 @@ class Runtime:
         self.jobs.on_exit.append(observer)
 
     @overload
-    def prompt(self, text: str, *, images: Sequence[Image] = ()) -> Iterator[Event]: ...
+    def prompt(self, text: str, **parts: Unpack[Parts]) -> Iterator[Event]: ...
     @overload
-    def prompt(self, text: str, on_event: Sink, *, images: Sequence[Image] = ()) -> Response: ...
-    def prompt(
-        self, text: str, on_event: Sink | None = None, *, images: Sequence[Image] = ()
-    ) -> Any:
+    def prompt(self, text: str, on_event: Sink, **parts: Unpack[Parts]) -> Response: ...
+    def prompt(self, text: str, on_event: Sink | None = None, **parts: Unpack[Parts]) -> Any:
         """One turn, on this thread. Without `on_event`, it runs as the result is iterated."""
-        return self._streamed(lambda: self._turn(Message("user", text, tuple(images))), on_event)
+        message = Message("user", text, tuple(parts.get("images", ())), parts.get("attached", ""))
+        return self._streamed(lambda: self._turn(message), on_event)
 
-    def ask(self, text: str, *, images: Sequence[Image] = ()) -> Response:
-        return self.prompt(text, lambda _: None, images=images)
+    def ask(self, text: str, **parts: Unpack[Parts]) -> Response:
+        return self.prompt(text, lambda _: None, **parts)
 
     def follow_up(self, on_event: Sink | None = None) -> Any:
         """A turn that reports the jobs that have ended. With none, nothing happens."""

@@ -25,14 +25,17 @@ def run(
         nonlocal args, at, duration
         cancel.check()
         tool = _tool(call, tools)
-        event = BeforeToolCall(call.id, tool.name, aliases.checked(args, tool.parameters), at)
+        ignored = ", ".join(aliases.extras(args, tool.parameters))
+        given = aliases.checked(args, tool.parameters, strict=tool.kind not in ("read", "internal"))
+        event = BeforeToolCall(call.id, tool.name, given, at)
         # The gate comes after the hooks, since they can change the arguments.
         args = (event := runtime.hooks.chain(event, "args", strict=True)).args
         runtime.gate.check(tool, args, context)
         cancel.check()
         runtime.emit(replace(event, at=(at := runtime.clock())))
         try:
-            return _called(tool, args, context)
+            result = _called(tool, args, context)
+            return result.noting(f"[Ignored: {ignored}]" * bool(ignored))
         finally:
             duration = runtime.clock() - at
 

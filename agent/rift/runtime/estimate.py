@@ -11,19 +11,24 @@ IMAGE = 1200
 _FRAMING = 8  # A chat template's tokens around one message.
 # A little pessimistic for most tokenizers: several spend a token on each digit, and on each mark.
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}|[ \t]{1,8}|([^\w\s])\1{0,3}|.", re.DOTALL)
+_NO_WORD = re.compile(r"[a-z]{16,}")  # As in DNA or a key, at about two letters a token.
 
 
 @functools.lru_cache(4096)
 def text(words: str) -> int:
     wide = len(words.encode(errors="replace")) - len(words)
-    return _PIECE.subn("", words)[1] + wide // 3
+    unworded = sum(map(len, _NO_WORD.findall(words)))
+    return _PIECE.subn("", words)[1] + wide // 3 + unworded * 2 // 5
+
+
+def unsure(one: Message) -> int:
+    """The part that a server may count very differently, or drop at the next prompt."""
+    return IMAGE * len(one.images) + (text(one.reasoning) if one.tool_calls else 0)
 
 
 def message(one: Message) -> int:
     calls = "".join(call.name + json.dumps(call.arguments) for call in one.tool_calls)
-    thought = one.reasoning if one.tool_calls else ""  # Only that is sent back.
-    framing = _FRAMING * (1 + 2 * len(one.tool_calls)) + IMAGE * len(one.images)
-    return text(one.content) + text(calls) + text(thought) + framing
+    return text(one.content) + text(calls) + unsure(one) + _FRAMING * (1 + 2 * len(one.tool_calls))
 
 
 def prefix(system: str, tools: Iterable[Json]) -> int:
@@ -61,13 +66,13 @@ class Estimator:
         self.ratio = max(self.ratio, 1) * 1.3
         self.restart()
 
-    def observe(self, raw: int, counted: int) -> int | None:
+    def observe(self, raw: int, counted: int, unsure: int) -> int | None:
         """If the server silently dropped part of the request, gives the most that it has taken."""
-        if raw > self._seen[0] and 0 < counted < self._seen[1] * 0.95:
+        if raw > self._seen[0] and 0 < counted < (self._seen[1] - 2 * unsure) * 0.95 and raw > 2000:
             most = self._seen[1]
             self.restart()
             return most
-        if raw > 2000 and 256 <= counted < raw * 0.3:
+        if 256 <= counted < (raw - unsure) * 0.3 and raw > 2000:
             return counted
         if 0.3 * raw <= counted <= 4 * raw:
             self.ratio, self._seen = counted / raw, (raw, counted)

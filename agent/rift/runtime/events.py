@@ -103,7 +103,8 @@ class AfterToolCall(Event):
 
 @dataclass(frozen=True)
 class TurnEnd(Event):
-    # completed, length, refused, max_steps, loop, guardrail_blocked, interrupted, cancelled, error
+    # completed, length, refused, max_steps, loop, no_answer, guardrail_blocked, interrupted,
+    # cancelled or error
     stop_reason: str
     usage: Usage | None
     cost: float | None

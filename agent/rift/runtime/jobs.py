@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -47,25 +48,35 @@ class Job:
         self.cancel_flag = Cancel()
         self.started = time.monotonic()
         self.done = threading.Event()
-        self.shown = 0  # Characters of its output that the model has read.
-        self.size = 0
+        self.size = self._read = 0
+        self._lock = threading.Lock()
         self._end = b""
         open(output_path, "wb").close()
 
     def write(self, data: bytes) -> None:
-        room = max(MAX_OUTPUT - _KEPT_END - self.size, 0)
-        self.size += len(data)
-        self._end = (self._end + data[room:])[-_KEPT_END:]
-        if room:
-            with suppress(OSError), open(self.output_path, "ab") as file:
-                file.write(data[:room])
+        with self._lock:
+            room = max(MAX_OUTPUT - _KEPT_END - self.size, 0)
+            self.size += len(data)
+            self._end = (self._end + data[room:])[-_KEPT_END:]
+            if room:
+                with suppress(OSError), open(self.output_path, "ab") as file:
+                    file.write(data[:room])
 
-    def output(self) -> str:
+    def output(self, since: int = 0) -> str:
+        """From a byte on."""
         with open(self.output_path, "rb") as file:
+            kept = file.seek(0, os.SEEK_END)
+            file.seek(since)
             start = file.read()
-        lost = self.size - len(start) - len(self._end)
-        gap = f"\n[{lost} bytes were not kept]\n".encode() * (self.size > MAX_OUTPUT)
-        return (start + gap + self._end).decode(errors="replace")
+        resumes = self.size - len(self._end)  # Where the end that was kept begins.
+        lost = resumes - max(kept, since) if self._end else 0
+        gap = f"\n[{lost} bytes were not kept]\n".encode() * (lost > 0)
+        return (start + gap + self._end[max(since - resumes, 0) :]).decode(errors="replace")
+
+    def unread(self) -> str:
+        with self._lock:
+            since, self._read = self._read, self.size
+            return self.output(since)
 
     def send(self, text: str | None) -> None:
         """A line for its standard input. None closes that."""
@@ -80,7 +91,8 @@ class Job:
             self.process.stdin.close()
             return
         data = f"{text.removesuffix(chr(10))}\n".encode(errors="replace")
-        os.set_blocking(self.process.stdin.fileno(), False)  # A full pipe must not hang the turn.
+        if sys.platform != "win32":  # A full pipe must not hang the turn.
+            os.set_blocking(self.process.stdin.fileno(), False)
         if (taken := os.write(self.process.stdin.fileno(), data)) < len(data):
             raise ToolError(f"Task {self.id} took only the first {taken} bytes.")
 

@@ -121,6 +121,12 @@ class Models:
         wanted = self.settings.get("num_ctx") or (None if info.sets_window else info.window)
         return min(int(wanted or DEFAULT_WINDOW), info.window or 1 << 62)
 
+    @property
+    def reserve(self) -> int:
+        """Tokens of the window that are kept for the reply."""
+        wanted = min(self._options.get("max_tokens") or 0, self.window // 2)
+        return max(min(self.window // 4, 16384), wanted)
+
     def shrink(self, window: int) -> None:
         """The server has shown that it takes no more than this."""
         place = (self.host, self.name)
@@ -157,7 +163,8 @@ class Models:
             if given and tools
         ]
         request = Request(
-            *(model, system, messages, tools, self.window, self._options.get("max_tokens")),
+            *(model, system, messages, tools, self.window),
+            max_tokens=min(self._options.get("max_tokens") or 0, self.reserve) or None,
             temperature=self.settings.get("temperature"),
             reasoning=self.reasoning,
             options=self._options.get("model_options") or {},

@@ -25,6 +25,7 @@ class Disk(Protocol):
     user_dir: Path
     project_dir: Path  # The project's `.rift`.
     state_dir: Path
+    roots: list[str]  # Where a relative path in a rule may start.
 
     def trusts(self, what: str, content: bytes) -> bool:
         """Whether the user has accepted exactly this in this project. It may ask."""

@@ -10,8 +10,16 @@ from contextlib import suppress
 from typing import Any
 
 Process = subprocess.Popen[bytes]
-# Each line lists the live groups. The pipe closes when rift ends, even by SIGKILL.
-_REAPER = 'while read -r line; do all=$line; done; for each in $all; do kill -9 "-$each"; done'
+# Each line lists the live sessions. The pipe closes when rift ends, even by SIGKILL.
+_REAPER = """
+import sys
+for line in sys.stdin:
+    sessions = line.split()
+if sessions:
+    from rift.runtime.processes import end_session
+    for each in sessions:
+        end_session(int(each))
+"""
 
 
 class _Groups:
@@ -27,7 +35,7 @@ class _Groups:
             (self._groups.add if wanted else self._groups.discard)(group)
             if self._reaper is None or self._reaper.poll() is not None:
                 self._reaper = subprocess.Popen(
-                    ["/bin/sh", "-c", _REAPER],
+                    [sys.executable, "-P", "-E", "-c", _REAPER],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
@@ -55,18 +63,24 @@ def start(argv: Sequence[str], **options: Any) -> Process:
     return process
 
 
+def _members(session: int) -> list[int]:
+    """By session, since a program such as `timeout` makes a group of its own."""
+    import psutil
+
+    found: list[int] = []
+    if sys.platform != "win32":
+        for pid in psutil.pids():
+            with suppress(OSError):
+                found += [pid] * (os.getsid(pid) == session)
+    return found
+
+
 def has_survivors(process: Process) -> bool:
-    if sys.platform == "win32":
-        return False
-    try:
-        os.killpg(process.pid, 0)
-    except OSError:
-        return False
-    return True
+    return bool(_members(process.pid))
 
 
 def kill(process: Process) -> None:
-    """Its group, and descendants that have made groups of their own."""
+    """Its session, and descendants that have made sessions of their own."""
     import psutil
 
     family = []
@@ -81,8 +95,15 @@ def kill(process: Process) -> None:
     process.wait()
 
 
-def kill_group(group: int) -> None:
+def end_session(session: int) -> None:
     if sys.platform != "win32":
         with suppress(OSError):
-            os.killpg(group, signal.SIGKILL)
-    watch(group, False)
+            os.killpg(session, signal.SIGKILL)
+        for pid in _members(session):
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def kill_group(leader: int) -> None:
+    end_session(leader)
+    watch(leader, False)

@@ -19,5 +19,5 @@ def system(runtime: "Runtime") -> str:
             parts.append(section(runtime).strip())
         except Exception as error:
             runtime.host.notify(f"The prompt section {name} failed: {error!r}", "error")
-    parts.append(f"Project: {runtime.cwd} ({sys.platform}). Date: {runtime.date}.")
+    parts.append(f"Date: {runtime.date}\nSystem: {sys.platform}\nWorking directory: {runtime.cwd}")
     return "\n\n".join(filter(None, parts))

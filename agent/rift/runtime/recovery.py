@@ -98,7 +98,7 @@ _TAGGED: list[_Form] = [
     (r"```tool_code\n(.*?)```", _python),
 ]
 _UNTAGGED: list[_Form] = [
-    (r'(?m:^)[ \t]*(?=\[?\s*\{\s*"(?:name|type|function)")', _json_after),
+    (r'(?m:^)[ \t]{0,40}(?=(?:\[\s{0,40})?\{\s{0,40}"(?:name|type|function)")', _json_after),
     (r"\A\s*(\[\w+\(.*\)\])\s*\Z", _python),
 ]
 
@@ -118,6 +118,11 @@ def _scan(text: str, forms: list[_Form]) -> Iterator[tuple[int, int, list[Call]]
                 yield found.start(), done, calls
 
 
+def _is_example(text: str, start: int, end: int) -> bool:
+    """In a code fence, with prose after it."""
+    return text.count("```", 0, start) % 2 == 1 and bool(text[end:].partition("```")[2].strip())
+
+
 def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]]:
     """The rest of the text, and the calls.
 
@@ -125,7 +130,8 @@ def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]
     """
     if len(text) > MAX_TEXT or text.count("<") > 20_000:
         return text, []
-    if not (spans := list(_scan(text, _TAGGED))):
+    spans = [span for span in _scan(text, _TAGGED) if not _is_example(text, *span[:2])]
+    if not spans:
         spans = [span for span in _scan(text, _UNTAGGED) if all(known(name) for name, _ in span[2])]
         if spans and text[spans[-1][1] :].strip(" \n`"):
             spans = []
@@ -139,7 +145,8 @@ def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]
 def looks_like_call(text: str, names: Collection[str]) -> bool:
     """Whether a reply in which no call could be read was meant as one."""
     opening = re.search(r"(?<!`)(?:<tool_call>|<function=|\[TOOL_CALLS\]|<\|tool_call)", text)
-    return bool(opening) and any(name in text for name in names)
+    is_meant = opening and not _is_example(text, *opening.span())
+    return bool(is_meant) and any(name in text for name in names)
 
 
 def split_thinking(text: str) -> tuple[str, str]:

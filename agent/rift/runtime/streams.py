@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 
 from greenlet import getcurrent, greenlet
 
@@ -69,6 +69,7 @@ def iterate(operation: Callable[[Sink], object]) -> Iterator[Event]:
         operation(hand_over)
 
     worker = greenlet(run)
+    worker.gr_context = copy_context()
     try:
         while True:
             worker.parent = getcurrent()

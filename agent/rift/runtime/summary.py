@@ -28,9 +28,16 @@ def fitted(runtime: "Runtime", cancel: Cancel, *, compact: bool = False) -> list
         runtime.spend(found.usage or Usage())
         return found
 
+    models.describe(cancel)  # The model may have been switched, and its window with it.
     if compact:
         context.compact(models.window * 3 // 4, summary, everything=True)
-    return context.fit(models.window, summary)
+    was_clipping, view = context.is_clipping, context.fit(models.window, models.reserve, summary)
+    if context.is_clipping and not was_clipping:
+        said = (
+            f"The latest messages do not fit in {models.window} tokens, so their middles were cut."
+        )
+        runtime.host.notify(said, "warning")
+    return view
 
 
 def _summarise(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rift.cancel import Cancel
@@ -28,6 +28,9 @@ class Result:
     @property
     def ok(self) -> bool:
         return self.error_type is None
+
+    def noting(self, *notes: str) -> "Result":
+        return replace(self, note="\n".join(filter(None, [self.note, *notes])))
 
     @property
     def content(self) -> str:

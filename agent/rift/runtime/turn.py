@@ -1,13 +1,14 @@
 """One turn: ask the model, run its calls, and repeat until it has answered."""
 
 import json
+import re
 import uuid
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
-from rift.errors import Blocked, Cancelled, ContextOverflow, RiftError
+from rift.errors import Blocked, Cancelled, ContextOverflow, ProviderError, RiftError
 from rift.messages import Message, ToolCall, Usage
 from rift.providers.base import PartialCall, Reply
 from rift.runtime import aliases, dispatch, estimate, events, recovery, summary
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _OVERFLOWS = 3
 _NUDGES = 2
+_TIMING = re.compile(r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec\w*)\b|\d\d:\d\d:\d\d[.\d]*")
 _WARN_AT, _STOP_AT = 3, 5  # Times that one call gives one result, with nothing new between.
 
 
@@ -83,11 +85,11 @@ class Turn:
             prompt = runtime.hooks.chain(event, "message", convert=_as_message).message
             if prompt.images and info.vision is False:
                 raise RiftError(f"{runtime.model} cannot see images. Choose a model that can.")
-        if not runtime.parent:
-            runtime.journal.begin(len(runtime.messages))
         if notices := self._job_notices():
             told = Message("user", "\n\n".join(notices), notice=True, job_notification=True)
             runtime.conversation.add(replace(told, follow_up_exits=0 if prompt else len(notices)))
+        if not runtime.parent:
+            runtime.journal.begin(len(runtime.messages))
         if prompt:
             runtime.conversation.add(prompt)
 
@@ -102,8 +104,15 @@ class Turn:
             self._cancel.check()
             if max(self._repeats.values(), default=0) >= _STOP_AT:
                 return "loop"
-            if not reply.tool_calls and (stop != "completed" or not self._nudged(reply, tools)):
+            if reply.tool_calls:
+                continue
+            if stop != "completed" or not _is_lost(reply, tools):
                 return stop
+            if self._counters["lost_replies"] >= _NUDGES:
+                return "no_answer"
+            self._counters["lost_replies"] += 1
+            text = f"[No answer or valid call arrived. Answer, or call one of: {', '.join(tools)}.]"
+            runtime.conversation.add(Message("user", text, notice=True))
         return "max_steps"
 
     def _ask(self, system: str, tools: dict[str, Tool]) -> tuple[Message, str]:
@@ -127,12 +136,18 @@ class Turn:
                 if self._counters["overflows"] > _OVERFLOWS or reply.text:
                     raise
                 self._believe(error.window, context.raw(view))
-            except BaseException:
+            except BaseException as error:
+                is_refused = isinstance(error, ProviderError) and "image" in str(error).lower()
+                if is_refused and any(each.images for each in view):
+                    context.drop_images()  # Or every later request would fail too.
+                    if not runtime.messages[-1].is_prompt and not reply.text:
+                        continue
                 if reply.text:  # What was said stays. Half a call does not.
                     self._content = reply.text
                     runtime.conversation.add(Message("assistant", reply.text, model=models.name))
                 raise
-        if most := context.estimator.observe(context.raw(view), reply.usage.input_tokens):
+        unsure = sum(map(estimate.unsure, view))
+        if most := context.estimator.observe(context.raw(view), reply.usage.input_tokens, unsure):
             self._counters["truncations"] += 1
             models.shrink(max(most, 2048))
             said = "The server silently dropped part of the conversation. rift now keeps it within"
@@ -165,7 +180,7 @@ class Turn:
             text, found = recovery.calls_in(text, lambda name: aliases.tool_name(name, tools))
             calls = [ToolCall("", name, arguments) for name, arguments in found]
             self._counters["recovered_calls"] += len(calls)
-        taken = {"", *(each.call_id for each in runtime.messages)}
+        taken = runtime.conversation.call_ids
         message = Message(
             "assistant",
             text,
@@ -191,7 +206,7 @@ class Turn:
 
     def _mended(self, call: ToolCall, tools: dict[str, Tool], taken: set[str | None]) -> ToolCall:
         """Stored this way, so that the model reads its own calls in their right form."""
-        if call.id in taken:
+        if not call.id or call.id in taken:
             call = replace(call, id=f"call_{uuid.uuid4().hex[:12]}")
         taken.add(call.id)
         if not (name := aliases.tool_name(call.name, tools)):
@@ -205,8 +220,7 @@ class Turn:
         event = dispatch.run(runtime, call, tools, self._cancel)
         result = event.result
         self._counters["tool_errors"] += not result.ok
-        notes = [result.note, self._loop_warning(call, result), *self._job_notices()]
-        result = replace(result, note="\n".join(filter(None, notes)))
+        result = result.noting(self._loop_warning(call, result), *self._job_notices())
         answer = Message("tool", result.content, result.images, usage=result.usage)
         answer = replace(answer, error_type=result.error_type, same_as=result.same_as)
         runtime.conversation.add(replace(answer, call_id=call.id, name=call.name))
@@ -215,9 +229,8 @@ class Turn:
         runtime.emit(replace(event, result=result))
 
     def _loop_warning(self, call: ToolCall, result: Result) -> str:
-        asked = call.name + json.dumps(call.arguments, sort_keys=True)
-        # A command's output may differ only in its timings.
-        mark = hash((asked, "".join(char for char in result.text if not char.isdigit())))
+        asked = call.name + " ".join(json.dumps(call.arguments, sort_keys=True).split())
+        mark = hash((asked, _TIMING.sub("", result.text)))
         if call.name == "task" or (mark not in self._seen and not result.same_as):
             self._repeats.clear()
         self._seen.add(mark)
@@ -234,15 +247,12 @@ class Turn:
             self._runtime.emit(events.JobExit(job.job_id, job.command, *facts))
         return [job.notice() for job in ended]
 
-    def _nudged(self, reply: Message, tools: dict[str, Tool]) -> bool:
-        """Ollama swallows a call to a tool that it was not given, and sends an empty reply."""
-        is_lost = not reply.content.strip() or recovery.looks_like_call(reply.content, tools)
-        if not is_lost or not tools or self._counters["lost_replies"] >= _NUDGES:
-            return False
-        self._counters["lost_replies"] += 1
-        text = f"[No answer or valid call arrived. Answer, or call one of: {', '.join(tools)}.]"
-        self._runtime.conversation.add(Message("user", text, notice=True))
-        return True
+
+def _is_lost(reply: Message, tools: dict[str, Tool]) -> bool:
+    """Ollama swallows a call to a tool that it was not given, and sends an empty reply."""
+    return bool(tools) and (
+        not reply.content.strip() or recovery.looks_like_call(reply.content, tools)
+    )
 
 
 def _as_message(value: object, old: Message) -> Message:

@@ -48,7 +48,7 @@ class Worker:
 def _has_secret(output: str, command: str) -> bool:
     """Hermes masks secrets after this hook, and would not know one that a table had reshaped."""
     try:
-        from agent.redact import redact_terminal_output  # type: ignore[import-not-found]
+        from agent.redact import redact_terminal_output
     except ImportError:
         return False
     return bool(redact_terminal_output(output, command) != output)

@@ -15,8 +15,8 @@ from rift.runtime.tools import ToolContext
 
 MAX_IMAGE = 10 << 20
 MAX_GUIDE = 1 << 20
-IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
-IMAGES[".bmp"] = "bmp"
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+_STARTS = {b"\x89PNG": "png", b"\xff\xd8": "jpeg", b"GIF8": "gif", b"RIFF": "webp", b"BM": "bmp"}
 
 
 def existing_text(context: ToolContext, path: str) -> str:
@@ -42,11 +42,16 @@ def shown(context: ToolContext, path: str) -> str:
 
 def image(path: str) -> Image | None:
     """None for a file of another kind."""
-    if not (kind := IMAGES.get(Path(path).suffix.lower())) or not os.path.isfile(path):
+    if Path(path).suffix.lower() not in _IMAGES or not os.path.isfile(path):
         return None
     if os.path.getsize(path) > MAX_IMAGE:
         raise ToolError(f"{path} is over {MAX_IMAGE >> 20} MiB, which is the most for an image.")
-    return Image(f"image/{kind}", base64.b64encode(Path(path).read_bytes()).decode())
+    data = Path(path).read_bytes()
+    if not (
+        kind := next((name for start, name in _STARTS.items() if data.startswith(start)), None)
+    ):
+        raise ToolError(f"{path} is named like an image, but is none.")
+    return Image(f"image/{kind}", base64.b64encode(data).decode())
 
 
 def project_root(cwd: str) -> Path:
@@ -76,6 +81,8 @@ def guide(path: Path, runtime: Runtime) -> str:
     is_users = runtime.disk and path.is_relative_to(runtime.disk.user_dir)
     if not is_users and not path.resolve().is_relative_to(root.resolve()):
         raise ToolError("it is a link that leads out of the project")
+    if not runtime.gate.may_read(str(path), runtime):
+        raise ToolError("a Read rule guards it")
     if path.stat().st_size > MAX_GUIDE:
         raise ToolError(f"it is over {MAX_GUIDE >> 20} MiB")
     text = (changes.read_text(path) or "").replace("\r\n", "\n").strip()

@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 from rift.extensions.common import text
@@ -70,8 +69,7 @@ class Servers:
             self._faults[language] = str(error)
             runtime.host.notify(f"The {language} language server {error}. Going on.", "warning")
             return None
-        note = "\n".join(filter(None, [event.result.note, *_lines(found)]))
-        return replace(event.result, note=note)
+        return event.result.noting(*_lines(found))
 
     def report(self, ctx: CommandContext) -> None:
         rows = []

@@ -19,7 +19,7 @@ from rift.extensions.common.text import inert
 from rift.hosts.tui.blocks import BLANK, Line, tone, wrapped
 from rift.hosts.tui.themes import Palette
 
-# With tables, and with HTML as text. A link's definition may be in another piece, so it is text too.
+# With tables, and with HTML as text. A link's definition may be in another piece, so it is too.
 _PARSER = MarkdownIt("js-default").disable("reference")
 _FENCE = re.compile(r"(?ms)^( *)(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:(^ *\2[`~]* *$)|\Z)")
 _OPEN_PIECE = 20  # Lines of an unfinished code block that are highlighted together.

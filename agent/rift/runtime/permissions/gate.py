@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rift.runtime.core import Runtime
 
 _ASKING_KINDS = ("write", "edit", "bash", "external")
+_READERS = ("read", "grep", "glob", "ls", "outline", "repo_map", "*")
 _FORK_BOMB = re.compile(r"([\w:]{1,32})\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
 # "Always allow" is not offered for these, since each runs whatever it is given.
 _TOO_BROAD = re.compile(
@@ -39,12 +40,12 @@ class _Subject:
 class Gate:
     """A Runtime shares its gate with its sub-agents."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, roots: list[str]) -> None:
         self.rules: dict[str, list[Rule]] = rules.from_settings({})
         self.mode: bool | None = None  # Set by /approve and /yolo, for this session.
         self.wrapper: str | None = None
         self._configured: bool | None = None
-        self._root = root
+        self._roots = roots
         self._session: list[Rule] = []
         self._asking = threading.Lock()
 
@@ -64,7 +65,7 @@ class Gate:
     def may_read(self, path: str, runtime: "Runtime") -> bool:
         """For a file that a tool meets on its way, about which nobody is asked."""
         names = ("deny",) if self.wanted is False else ("deny", "ask")
-        barred = [rule for name in names for rule in self.rules[name] if rule.covers("", "read")]
+        barred = [rule for name in names for rule in self.rules[name] if rule.tool in _READERS]
         return not barred or not any(map(self._path(path, runtime).may_match, barred))
 
     def refuse_if_denied(self, kind: str, path: str, runtime: "Runtime") -> None:
@@ -146,7 +147,7 @@ class Gate:
             runtime.disk.update("user", keys, lambda old: [*dict.fromkeys([*(old or []), *grants])])
 
     def _path(self, path: str, runtime: "Runtime") -> _Subject:
-        roots, real = {runtime.cwd, self._root}, os.path.realpath(path)
+        roots, real = {runtime.cwd, *self._roots}, os.path.realpath(path)
         folder = os.path.dirname(real)
         is_plain = not re.search(r"[*?\[{\\]", folder) and _is_inside(real, runtime.cwd)
         return _Subject(
@@ -171,7 +172,7 @@ class Gate:
         is_plain = found.certain and not any(needs) and "$" not in "".join(found.writes)
         is_plain &= not (found.writes and ["cd"] in (argv[:1] for argv in found.possible))
         texts = {" ".join(line.split()), *found.written}
-        for program, *words in found.possible:
+        for program, *words in (*found.possible, *found.guessed):
             texts |= {" ".join([name, *words]) for name in (program, os.path.basename(program))}
         grants = [_family(text) for text in found.written] if is_plain else []
         return _Subject(

@@ -1,9 +1,10 @@
 """`Tool(pattern)` rules, and what each matches."""
 
+import functools
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -43,21 +44,25 @@ class Rule:
 
     def matches_path(self, path: str, roots: Iterable[str]) -> bool:
         """`path` is absolute. A relative pattern starts at any of `roots`."""
-        from wcmatch import glob
-
         if self.pattern is None:
             return True
         pattern = os.path.expanduser(self.pattern).replace(os.sep, "/")
         parts = (pattern + "**" * pattern.endswith("/")).split("/")
         at = next((at for at, part in enumerate(parts) if re.search(r"[*?\[{]", part)), len(parts))
         fixed, rest = "/".join(parts[:at]) or "/" * pattern.startswith("/"), "/".join(parts[at:])
-        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE
-        flags |= glob.IGNORECASE * (sys.platform in ("darwin", "win32"))
-        for base in (form for root in roots for form in spellings(os.path.join(root, fixed))):
-            whole = "/".join(filter(None, [glob.escape(base.replace(os.sep, "/")), rest]))
-            if any(glob.globmatch(each, whole, flags=flags) for each in (path, f"{path}/")):
-                return True
-        return False
+        bases = (form for root in roots for form in spellings(os.path.join(root, fixed)))
+        return any(_matcher(base, rest)(each) for base in bases for each in (path, f"{path}/"))
+
+
+@functools.lru_cache(256)
+def _matcher(base: str, rest: str) -> Callable[[str], bool]:
+    """With no wildcard, a folder stands for all that is in it."""
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE
+    flags |= glob.IGNORECASE * (sys.platform in ("darwin", "win32"))
+    start = glob.escape(base.replace(os.sep, "/")).rstrip("/")
+    return glob.compile(f"{start}/{rest or '**'}", flags=flags).match
 
 
 def spellings(path: str) -> set[str]:

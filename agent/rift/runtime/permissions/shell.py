@@ -32,6 +32,7 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 class Analysis:
     written: list[str] = field(default_factory=list)  # As an allow rule must match them.
     possible: list[list[str]] = field(default_factory=list)  # As any other rule may.
+    guessed: list[list[str]] = field(default_factory=list)  # From any word of an uncertain line.
     reads: list[str] = field(default_factory=list)
     writes: list[str] = field(default_factory=list)
     certain: bool = True  # False if something runs that cannot be read from the line.
@@ -57,9 +58,10 @@ def analyse(line: str) -> Analysis:
     found = Analysis()
     _read_line(line, found, 0)
     if not found.certain:  # Any of its words may then start a command.
-        for piece in re.split(r"[;&|()`\n{}<>]", re.sub(r"""\$?["']|\\\n?""", "", line)):
-            words = piece.split()
-            found.possible += (words[at : at + 32] for at in range(len(words)))
+        bare = re.sub(r"""\$?["']|\\\n?""", "", line).replace(",", " ")
+        for words in filter(None, map(str.split, re.split(r"[;&|()`\n{}<>=]", bare))):
+            found.possible.append(words)
+            found.guessed += (words[at : at + 32] for at in range(1, len(words)))
     return found
 
 
@@ -83,8 +85,12 @@ def _read_line(line: str, found: Analysis, depth: int) -> None:
             found.written.append(_text(node))
         elif node.type == "for_statement":  # It assigns, and its variable may be PATH.
             found.certain &= _text(node.child_by_field_name("variable") or node).islower()
-        elif node.type in ("heredoc_body", "expansion") and "`" in _text(node):
-            found.certain &= _is_quoted_heredoc(node)  # The grammar misses backticks in these.
+        elif node.type in ("heredoc_body", "expansion", "regex") and re.search(
+            r"`|\$\(", _text(node)
+        ):
+            found.certain &= _is_quoted_heredoc(node)  # The grammar misses some of these.
+        elif node.type == "command_substitution":
+            found.certain &= "\\`" not in _text(node)
 
 
 def _is_quoted_heredoc(node: "Node") -> bool:
@@ -112,7 +118,8 @@ def _word(node: "Node") -> str:
 
 def _read_redirect(node: "Node", found: Analysis) -> None:
     for target in map(_word, node.children_by_field_name("destination")[:1]):
-        if not re.fullmatch(r"\d+|-|/dev/(?:null|stdout|stderr)", target):
+        is_copy = any(child.type in (">&", "<&") for child in node.children)
+        if not re.fullmatch(r"/dev/(?:null|stdout|stderr)" + r"|\d+|-" * is_copy, target):
             is_input = any(child.type == "<" for child in node.children)
             (found.reads if is_input else found.writes).append(target)
     # The grammar gives a redirect the words after it, as in `git 2>log push`.
@@ -140,16 +147,13 @@ def _read_argv(argv: list[str], found: Analysis, depth: int) -> None:
     found.certain &= argv[0] == "[" or not re.search(r"[$`*?\[{]", argv[0])
     program, rest = os.path.basename(argv[0]), argv[1:]
     if program in _SHELLS:
-        flags = [at for at, word in enumerate(rest) if re.fullmatch(r"-[a-zA-Z]*c[a-zA-Z]*", word)]
-        operands = [word for word in rest[flags[0] if flags else 0 :] if word[:1] not in "-+"]
-        found.certain &= bool(operands) and "-s" not in rest  # Else it runs its standard input.
-        for script in operands[:2] if flags else ():
-            _read_line(script, found, depth + 1)
+        _read_shell(rest, found, depth + 1)
     elif program in ("eval", "trap", "alias"):
-        _read_line(
-            " ".join(rest).partition("=" if program == "alias" else "\0")[0], found, depth + 1
-        )
+        script = " ".join(rest).removeprefix("-- ")
+        _read_line(script.partition("=")[2] if program == "alias" else script, found, depth + 1)
         found.certain &= program == "eval"
+    elif program.startswith("python") and rest[:2] == ["-m", "sift"]:
+        _read_argv(rest[1:], found, depth + 1)
     elif program in ("source", "."):
         found.certain &= not any(word.startswith(("<(", "/dev/")) for word in rest)
     elif program == "find":
@@ -160,16 +164,29 @@ def _read_argv(argv: list[str], found: Analysis, depth: int) -> None:
     elif program == "git":  # As if `-C dir` and the like were not there.
         found.possible += (["git", *words] for words in _operands(rest, set()))
     elif program in _RUNNERS and argv[:2] not in (["command", "-v"], ["command", "-V"]):
+        found.certain &= not any(re.match(r"-\w*S.|--split", word) for word in rest[:8])
+        rest = [re.sub(r"^(?:-\w*?S|--split-string=)(?=.)", "", word) for word in rest]
         for words in _operands(rest, _VERBS, skips_one=program in ("chroot", "flock", "taskset")):
             _read_argv(words, found, depth + 1)
             if " " in words[0]:  # As for `env -S` and `watch`.
                 _read_line(f"{words[0]} {shlex.join(words[1:])}", found, depth + 1)
 
 
+def _read_shell(words: list[str], found: Analysis, depth: int) -> None:
+    values = {at + 1 for at, word in enumerate(words) if re.fullmatch(r"[-+][a-zA-Z]*[oO]", word)}
+    operands = [word for at, word in enumerate(words) if at not in values and word[:1] not in "-+"]
+    if any(re.fullmatch(r"-[a-zA-Z]*c[a-zA-Z]*", word) for word in words):
+        for script in operands[:1]:
+            _read_line(script, found, depth)
+    else:  # It may run its standard input.
+        is_file = bool(operands) and not operands[0].startswith(("/dev/", "/proc/", "<("))
+        found.certain &= is_file and not any(re.fullmatch(r"-[a-z]*s[a-z]*", w) for w in words)
+
+
 def _operands(words: list[str], verbs: set[str], skips_one: bool = False) -> Iterator[list[str]]:
     """Each place where the inner command may start. A word after an option may be its value."""
     for at, word in enumerate(words):
-        if re.match(r"-|\w+=|[\d.]+[smhd]?$", word):
+        if re.match(r"-|[\w.]+=|[\d.]+[smhd]?$", word):
             continue
         yield words[at:]
         before = words[at - 1] if at else ""
