@@ -93,6 +93,7 @@ def test_read_pages_outlines_and_refuses(runtime, use):
     assert use(runtime, "read", path="src/big.py").text.startswith("1-2 def f0()\n3-4 def f1()")
     part = use(runtime, "read", path="src/big.py", offset=3, limit=2)
     assert part.content == "def f1():\n    return 1\n[Lines 3-4 of 600]"
+    assert use(runtime, "read", path="src/big.py", offset=999).note == "[Lines 581-600 of 600]"
     assert "Did you mean src/big.py?" in use(runtime, "read", path="made/up/big.py").text
     put("blob", b"\0\1")
     os.mkfifo("pipe")

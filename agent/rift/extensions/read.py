@@ -8,6 +8,7 @@ from rift.runtime.tools import Result, Tool, ToolContext, schema
 
 LONG = 500  # Lines, past which a source file that is asked for whole gives its outline.
 MAX_LINE = 2000
+_LAST = 20
 MOST_TOKENS = 12_000
 
 
@@ -27,8 +28,8 @@ def read(context: ToolContext, path: str, offset: int = 0, limit: int = 0) -> Re
     if is_whole and len(lines) > LONG and (outline := syntax.outline(path, text)):
         note = f"[Outline of {len(lines)} lines. Read what you need, with offset and limit.]"
         return Result(outline, note=note, origin={"kind": "file"})
-    if (start := max(offset, 1)) > len(lines):
-        raise ToolError(f"{path} has only {len(lines)} lines.")
+    # Past the end, the last lines are of more use than an error, which small models only repeat.
+    start = max(offset if offset <= len(lines) else len(lines) - _LAST + 1, 1)
     page: list[str] = []
     room = min(context.runtime.models.window // 4, MOST_TOKENS)
     for line in lines[start - 1 :][: limit if limit > 0 else None]:
@@ -38,7 +39,7 @@ def read(context: ToolContext, path: str, offset: int = 0, limit: int = 0) -> Re
             break
         page.append(line)
     end = start + len(page) - 1
-    note = f"[Lines {start}-{end} of {len(lines)}]" * (len(page) < len(lines))
+    note = f"[Lines {start}-{end} of {len(lines)}]" * (max(offset, len(lines)) > len(page))
     # With its path, sift may encode a log or a table. A range is always exact, for an edit.
     origin = {"kind": "file", "path": path} if is_whole else {"kind": "file"}
     return Result("\n".join(page) or "(empty file)", note=note, origin=origin)

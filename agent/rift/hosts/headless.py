@@ -59,7 +59,8 @@ class Progress:
             case events.BeforeToolCall(tool=name, args=args):
                 say(f"→ {text.call(name, args)}", dim=True)
             case events.AfterToolCall(tool=name, result=result) if not result.ok:
-                say(f"✗ {name}: {text.first_line(result.note or result.text, 200)}", fg="yellow")
+                why = result.note if "command" in result.origin else result.text
+                say(f"✗ {name}: {text.first_line(why, 200)}", fg="yellow")
             case events.AgentActivity(tag, line):
                 say(f"  [{tag}] {line}", dim=True)
             case events.Notify(message, level):
