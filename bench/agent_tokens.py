@@ -112,6 +112,7 @@ def run(agent: list[str], task: Task, options: argparse.Namespace) -> tuple[int,
         env |= {"RIFT_HOST": url, "RIFT_MODEL": options.model, "npm_config_offline": "true"}
         env |= {"OPENCODE_CONFIG": f"{folder}/opencode.json", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
         env |= {"OPENCODE_DISABLE_AUTOUPDATE": "1"}
+        env["PYTHONDONTWRITEBYTECODE"] = "1"  # An edit within the second would leave a stale .pyc.
         subprocess.run(
             [*agent, PROMPT], cwd=project, env=env, stdin=subprocess.DEVNULL, capture_output=True
         )

@@ -1,0 +1,29 @@
+import re
+
+import rift
+from rift.hosts.tui.commands import ABOUT
+from rift.loader.config import SHAPE
+from tests.agent.conftest import command, put
+from tests.support import ROOT
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def test_each_command_setting_and_event_is_documented(load):
+    names = [*ABOUT, *(each.name for each in load().commands)]
+    assert [name for name in names if f"`/{name}" not in page("rift")] == []
+    assert [key for key in SHAPE if f"`{key}" not in page("rift-config")] == []
+    types = [each.type for each in rift.events.Event.__subclasses__()]
+    assert [name for name in types if f"`{name}`" not in page("embedding")] == []
+
+
+def test_the_documented_extension_works(load):
+    put(
+        "~/.config/rift/extensions/guard.py",
+        re.findall(r"(?s)```python\n(.*?)```", page("embedding"))[-1],
+    )
+    runtime = load()
+    assert runtime.ask("my password").outcome.reason == "guardrail_blocked"
+    assert command(runtime, "word") == "password"
