@@ -72,6 +72,9 @@ class Child:
         process, self._process = self._process, None
         if process:
             processes.kill(process)
+            assert process.stdin
+            with suppress(OSError):  # What it never read would be flushed later, with a traceback.
+                process.stdin.close()
 
 
 class Compactor:
