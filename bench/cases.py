@@ -3,6 +3,7 @@
 A case is a folder with `stdout`, `stderr`, and a `case.json` that gives `argv` and `exit`.
 """
 
+import argparse
 import json
 import os
 import shlex
@@ -42,6 +43,12 @@ def environment(scratch: Path) -> dict[str, str]:
     """A scratch home, so that both tools run on their defaults and record as they usually do."""
     path = f"{scratch}/bin:{os.environ['PATH']}"
     return {"PATH": path, "HOME": str(scratch), "LANG": "C.UTF-8", "RTK_TELEMETRY_DISABLED": "1"}
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    found = argparse.ArgumentParser(description=description)
+    found.add_argument("--corpus", type=Path, default=ROOT / "tests/fixtures/runs")
+    return found
 
 
 def load(corpus: Path) -> list[Case]:

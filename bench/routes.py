@@ -3,7 +3,6 @@
 Run it as `speed.py` is run. RTK's hook answers before the command, and its wrapper then runs it.
 """
 
-import argparse
 import json
 import socket
 import subprocess
@@ -75,8 +74,7 @@ def resident(corpus: list[Case], scratch: Path) -> list[float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, default=cases.ROOT / "tests/fixtures/runs")
+    parser = cases.parser(__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="runs of each case")
     options = parser.parse_args()
     corpus = cases.load(options.corpus)

@@ -1,6 +1,5 @@
 """Score the tokens saved on recorded runs, by family, and draw the README's chart. POSIX only."""
 
-import argparse
 import json
 import re
 import shlex
@@ -71,8 +70,7 @@ def chart(savings: dict[str, float]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, default=cases.ROOT / "tests/fixtures/runs")
+    parser = cases.parser(__doc__)
     parser.add_argument("--chart", type=Path, help="write an SVG chart here")
     options = parser.parse_args()
     ours: dict[str, list[Score]] = defaultdict(list)

@@ -3,7 +3,6 @@
 Run it with the Python of an environment where sift is installed, not in editable mode.
 """
 
-import argparse
 import gzip
 import json
 import random
@@ -127,8 +126,7 @@ def streaming_megabytes(wrapper: list[str], scratch: Path) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, default=cases.ROOT / "tests/fixtures/runs")
+    parser = cases.parser(__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="runs of each case")
     options = parser.parse_args()
     corpus = cases.load(options.corpus)

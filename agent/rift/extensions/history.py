@@ -24,7 +24,7 @@ def _truncate(ctx: CommandContext, count: int) -> None:
     runtime.conversation.truncate(count)
     runtime.context.restart()
     ctx.emit(events.ConversationChanged())
-    ctx.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
+    runtime.report_context()
 
 
 def _clear(ctx: CommandContext) -> None:
@@ -37,7 +37,7 @@ def _clear(ctx: CommandContext) -> None:
 def _compact(ctx: CommandContext) -> None:
     runtime, before = ctx.runtime, ctx.runtime.context.used()
     summary.fitted(runtime, ctx.cancel_flag, compact=True)
-    ctx.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
+    runtime.report_context()
     ctx.say(f"The context went from about {before:,} tokens to {runtime.context.used():,}.")
 
 

@@ -3,7 +3,6 @@
 from rift.errors import RiftError
 from rift.providers.base import LEVELS
 from rift.runtime.commands import CommandContext
-from rift.runtime.events import ContextUsed
 from rift.runtime.extension import Registrar
 from rift.runtime.models import address
 
@@ -35,7 +34,7 @@ def _model(ctx: CommandContext) -> None:
     runtime.model = name
     note = "" if info.tools else " It has no tool support, so calls go as text."
     ctx.say(f"Model: {name}, with a window of {runtime.models.window:,} tokens.{note}")
-    ctx.emit(ContextUsed(runtime.context.used(), runtime.models.window))
+    runtime.report_context()
 
 
 def _host(ctx: CommandContext) -> None:

@@ -2,7 +2,6 @@
 
 import builtins
 import os
-import uuid
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +18,7 @@ from rift.loader.disk import Disk
 from rift.loader.store import JsonlStore, Recorder, entries
 from rift.messages import Json
 from rift.runtime import estimate
-from rift.runtime.conversation import replay
+from rift.runtime.conversation import new_id, replay
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Extension
 from rift.runtime.host import Host
@@ -204,7 +203,7 @@ class Loader:
             return self.build(options, snapshot={"id": path.stem})
         if not saved or saved[0].get("type") != "header":
             return None
-        name = id if not is_file else path.stem if is_ours else uuid.uuid4().hex[:12]
+        name = id if not is_file else path.stem if is_ours else new_id()
         return self.build(
             options,
             snapshot={"model": str(saved[0].get("model") or ""), **replay(saved), "id": name},
@@ -216,7 +215,7 @@ class Loader:
 
     def fork(self, runtime: Runtime) -> str:
         """Save a copy of a conversation, and give its id."""
-        name = uuid.uuid4().hex[:12]
+        name = new_id()
         for entry in self.store.read(runtime.id) if self.store else ():
             assert self.store
             self.store.append(name, entry | {"id": name} if entry["type"] == "header" else entry)

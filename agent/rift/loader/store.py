@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import rift
 from rift.messages import Json
-from rift.runtime.conversation import VERSION, replay
+from rift.runtime.conversation import VERSION, new_id, replay
 from rift.runtime.core import Runtime
 from rift.runtime.ports import Store
 
@@ -90,7 +89,7 @@ class Recorder:
     def _move(self) -> None:
         """Another rift has written to this conversation, or it was deleted. Both stay whole."""
         runtime = self._runtime
-        runtime.conversation.id = uuid.uuid4().hex[:12]
+        runtime.conversation.id = new_id()
         self._is_open, self._waiting, self._size = False, [], 0
         self.record({"type": "reasoning", "value": runtime.reasoning or "auto"})
         self._catch_up(replay([]))

@@ -1,7 +1,6 @@
 """What a provider is given, and what it fills in."""
 
 import json
-import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -57,10 +56,9 @@ class PartialCall:
             found = json.loads(found) if isinstance(found, str) else found  # Encoded twice.
         except (ValueError, RecursionError):
             found = None
-        name = self.id or f"call_{uuid.uuid4().hex[:12]}"
         if isinstance(found, dict):
-            return ToolCall(name, self.name, found)
-        return ToolCall(name, self.name, {}, "its arguments were not a whole JSON object")
+            return ToolCall(self.id, self.name, found)
+        return ToolCall(self.id, self.name, {}, "its arguments were not a whole JSON object")
 
 
 class Reply:

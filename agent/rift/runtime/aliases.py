@@ -86,9 +86,13 @@ def _typed(value: object, kind: str) -> object:
     return str(value) if kind == "string" and type(value) in (int, float) else value
 
 
+def _is_open(parameters: Json) -> bool:
+    return bool(parameters.get("additionalProperties") or "properties" not in parameters)
+
+
 def extras(given: Json, parameters: Json) -> list[str]:
     """Arguments that ask for something which the tool does not do."""
-    if parameters.get("additionalProperties") or "properties" not in parameters:
+    if _is_open(parameters):
         return []
     known = {*parameters["properties"], *_REMARKS}
     return [name for name, value in given.items() if value and name not in known]
@@ -97,7 +101,7 @@ def extras(given: Json, parameters: Json) -> list[str]:
 def checked(given: Json, parameters: Json, *, strict: bool) -> Json:
     """The arguments to call with. Any extra is left out, or if `strict` is a fault."""
     known, required = parameters.get("properties") or {}, parameters.get("required") or []
-    is_open = parameters.get("additionalProperties") or "properties" not in parameters
+    is_open = _is_open(parameters)
     found = {k: v for k, v in given.items() if (k in known or is_open) and v is not None}
     faults = [f"{name} is missing" for name in required if name not in found]
     faults += [f"there is no {name}" for name in extras(given, parameters) if strict]

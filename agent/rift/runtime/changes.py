@@ -7,6 +7,7 @@ import sys
 import threading
 import uuid
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,8 +35,8 @@ class Change:
     def segments(self) -> list[tuple[list[str], list[str]]]:
         """The lines before and after, in runs that are the same or differ."""
         old, new = self.old.split("\n") if self.old else [], self.new.split("\n")
-        head = _common(old, new)
-        tail = _common(old[head:][::-1], new[head:][::-1])
+        head = common_start(old, new)
+        tail = common_start(old[head:][::-1], new[head:][::-1])
         was, now = old[head : len(old) - tail], new[head : len(new) - tail]
         middle = [(was, now)]
         if len(was) + len(now) <= _MOST_COMPARED:
@@ -68,7 +69,7 @@ class Change:
         return marks.count("+"), marks.count("-")
 
 
-def _common(old: list[str], new: list[str]) -> int:
+def common_start(old: Sequence[object], new: Sequence[object]) -> int:
     pairs = enumerate(zip(old, new, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
 

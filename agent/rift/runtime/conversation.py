@@ -6,6 +6,7 @@ from typing import Any
 
 from rift.errors import ConfigurationError
 from rift.messages import Json, Message
+from rift.runtime.changes import common_start
 
 VERSION = 1
 INTERRUPTED = "Interrupted before this call had a result. It may or may not have run."
@@ -18,7 +19,7 @@ class Conversation:
         snapshot = snapshot or {}
         if (version := snapshot.get("version", VERSION)) != VERSION:
             raise ConfigurationError(f"This conversation has version {version!r}. Update rift.")
-        self.id = str(snapshot.get("id") or uuid.uuid4().hex[:12])
+        self.id = str(snapshot.get("id") or new_id())
         self.messages = [
             each for each in _read(snapshot.get("messages", [])) if each.role != "system"
         ]
@@ -43,8 +44,7 @@ class Conversation:
         self.record("truncate", count=count)
 
     def replace(self, messages: list[Message]) -> None:
-        pairs = enumerate(zip(self.messages, messages, strict=False))
-        same = next((at for at, (a, b) in pairs if a != b), min(len(messages), len(self.messages)))
+        same = common_start(self.messages, messages)
         if same < len(self.messages):
             self.truncate(same)
         for message in messages[same:]:
@@ -71,6 +71,10 @@ class Conversation:
             answered.add(message.call_id)
 
 
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
 def interrupted(call_id: str, name: str) -> Message:
     return Message("tool", INTERRUPTED, call_id=call_id, name=name, error_type="interrupted")
 
@@ -81,6 +85,11 @@ def _read(saved: Iterable[Json]) -> Iterable[Message]:
             yield Message.from_dict(each)
         except TypeError:  # It keeps its place, since summaries and rewinds count messages.
             yield Message("user", "[A saved message could not be read.]", notice=True)
+
+
+def prompts(snapshot: Json) -> list[Json]:
+    """The saved messages that the user typed."""
+    return [m for m in snapshot["messages"] if m.get("role") == "user" and not m.get("notice")]
 
 
 def replay(entries: Iterable[Json]) -> Json:

@@ -245,6 +245,9 @@ class Runtime:
         self.hooks.tell(event, "stream")
         self._streams.emit(event)
 
+    def report_context(self) -> None:
+        self.emit(events.ContextUsed(self.context.used(), self.models.window))
+
     def on_event(self, listener: Sink) -> None:
         """Every event, at once and on the thread that made it, between turns too."""
         self._streams.listeners.append(listener)

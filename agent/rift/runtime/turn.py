@@ -64,7 +64,7 @@ class Turn:
             detail = f"Internal error: {error!r}"
         finally:
             runtime.conversation.close_calls()
-        runtime.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
+        runtime.report_context()
         usage, duration = runtime.turn_usage[-1], runtime.clock() - started
         cost, counters = usage.cost if usage else None, dict(+self._counters)
         end = events.TurnEnd(reason, usage, cost, detail, self._steps, duration, counters)
@@ -200,7 +200,7 @@ class Turn:
         for call in message.tool_calls:
             runtime.emit(events.ToolCallDone(call.name, call.id, call.arguments))
         runtime.emit(events.TokenUsageDone(reply.usage))
-        runtime.emit(events.ContextUsed(runtime.context.used(), runtime.models.window))
+        runtime.report_context()
         runtime.hooks.tell(events.AfterResponse(message))
         return message
 

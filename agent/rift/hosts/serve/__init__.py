@@ -20,7 +20,7 @@ from rift.hosts.serve.translate import translated
 from rift.loader import Loader, trust
 from rift.messages import Json
 from rift.runtime import events
-from rift.runtime.conversation import replay
+from rift.runtime.conversation import prompts, replay
 from rift.runtime.jobs import JobCompletion
 
 PROTOCOL = 1
@@ -216,7 +216,7 @@ class Server:
         for header in self._loader.list(all=True)[:200]:
             assert store
             saved = replay(store.read(header["id"]))
-            turns = sum(m.get("role") == "user" and not m.get("notice") for m in saved["messages"])
+            turns = len(prompts(saved))
             item = {key: header.get(key, "") for key in ("title", "cwd", "model")}
             item |= {"path": self._loader.path(header["id"]), "saved_at": int(header["updated"])}
             items.append(item | {"turns": turns, "model": saved.get("model") or item["model"]})

@@ -17,7 +17,7 @@ from rift.hosts.tui.picker import Question
 from rift.loader import Loader
 from rift.messages import Image
 from rift.runtime import events
-from rift.runtime.conversation import replay
+from rift.runtime.conversation import prompts, replay
 from rift.runtime.core import Runtime
 from rift.runtime.host import Host
 from rift.runtime.streams import Sink
@@ -87,8 +87,7 @@ class Session:
     def past_prompts(self) -> list[str]:
         store = self.loader.store
         saved = (replay(store.read(each["id"])) for each in self.loader.list()[4::-1] if store)
-        messages = (message for each in saved for message in each["messages"])
-        return [m["content"] for m in messages if m.get("role") == "user" and not m.get("notice")]
+        return [message["content"] for each in saved for message in prompts(each)]
 
     def index_paths(self) -> None:
         from rift.extensions.common.walk import walk

@@ -65,9 +65,13 @@ def analyse(line: str) -> Analysis:
     return found
 
 
-def _read_line(line: str, found: Analysis, depth: int) -> None:
+def _check_limits(found: Analysis, depth: int) -> None:
     if depth > MAX_DEPTH or len(found.possible) > MAX_COMMANDS:
         raise Blocked("This command is too long or too deeply nested to check. Simplify it.")
+
+
+def _read_line(line: str, found: Analysis, depth: int) -> None:
+    _check_limits(found, depth)
     root = _parser().parse(line.encode(errors="replace")).root_node
     # The grammar ends a word at a line continuation, and the shell does not.
     found.certain &= not root.has_error and not re.search(r"\S\\\n\S", line)
@@ -141,8 +145,7 @@ def _read_command(node: "Node", found: Analysis, depth: int) -> None:
 
 
 def _read_argv(argv: list[str], found: Analysis, depth: int) -> None:
-    if depth > MAX_DEPTH or len(found.possible) > MAX_COMMANDS:
-        raise Blocked("This command is too long or too deeply nested to check. Simplify it.")
+    _check_limits(found, depth)
     found.possible.append(argv)
     found.certain &= argv[0] == "[" or not re.search(r"[$`*?\[{]", argv[0])
     program, rest = os.path.basename(argv[0]), argv[1:]
