@@ -88,7 +88,8 @@ def body_of(chunks: Iterator[bytes], limit: int) -> bytes:
     """At most one chunk past `limit`."""
     data = bytearray()
     for chunk in chunks:
-        if len(data := data + chunk) > limit:
+        data += chunk
+        if len(data) > limit:
             break
     return bytes(data)
 

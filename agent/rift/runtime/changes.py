@@ -91,7 +91,11 @@ def _codec(data: bytes) -> tuple[bytes, str]:
 
 def read_text(path: str | Path) -> str | None:
     """Bytes that are not UTF-8 become surrogates, so that an edit elsewhere keeps them."""
-    if (data := read_bytes(path)) is None:
+    return _decoded(read_bytes(path), path)
+
+
+def _decoded(data: bytes | None, path: str | Path) -> str | None:
+    if data is None:
         return None
     mark, encoding = _codec(data)
     with suppress(UnicodeError):
@@ -145,9 +149,9 @@ class Journal:
     def apply(self, change: Change) -> None:
         path = os.path.realpath(change.path)
         with self._lock:
-            if read_text(path) != change.old:
+            if _decoded(before := read_bytes(path), path) != change.old:
                 raise ToolError(f"{change.path} has just changed. Read it again.")
-            if (before := read_bytes(path)) is not None and not os.access(path, os.W_OK):
+            if before is not None and not os.access(path, os.W_OK):
                 raise ToolError(f"{change.path} is read-only.")
             mark, encoding = _codec(before or b"")
             write_atomically(path, after := mark + change.new.encode(encoding, "surrogateescape"))

@@ -79,16 +79,19 @@ class Context:
     def raw(self, messages: list[Message]) -> int:
         return self.prefix + sum(map(estimate.message, messages))
 
+    def _size(self, messages: list[Message]) -> int:
+        return self.estimator.scaled(self.raw(messages))
+
     def used(self) -> int:
-        return self.estimator.scaled(self.raw(self.view()))
+        return self._size(self.view())
 
     def fit(self, window: int, reserve: int, summarise: Summarise) -> list[Message]:
         """The messages for the next request, leaving room for the reply."""
-        limit = window - reserve
-        if self.used() > limit:
+        limit, view = window - reserve, self.view()
+        if (size := self._size(view)) > limit:
             self.compact(limit, summarise)
-        view = self.view()
-        self.is_clipping = self.estimator.scaled(self.raw(view)) > limit
+            size = self._size(view := self.view())
+        self.is_clipping = size > limit
         if not self.is_clipping:
             return view
         self.estimator.restart()
