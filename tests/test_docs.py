@@ -5,13 +5,13 @@ import pytest
 from sift import Encoding, restore
 from sift.presenters import Output, dispatch, routing
 from sift.state.config import Config
-from tests.support import ROOT, table
+from tests.support import PRESENTER_PAGES, ROOT, table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FORMATS = (ROOT / "docs/formats.md").read_text("utf-8")
 EXAMPLES = re.findall(
     r"(?s)### (\S+)\n.*?```\n\$ (.*?)\n(.*?)```\n```\n(.*?)```",
-    (ROOT / "docs/presenters.md").read_text("utf-8"),
+    PRESENTER_PAGES,
 )
 
 

@@ -9,7 +9,7 @@ import pytest
 from sift import pipeline
 from sift.presenters import Output, dispatch, routing, table
 from sift.state.config import Config
-from tests.support import FIXTURES, ROOT, true_count
+from tests.support import FIXTURES, PRESENTER_PAGES, true_count
 
 CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/case.json"))}
 every_case = pytest.mark.parametrize("name", CASES)
@@ -99,8 +99,7 @@ def test_every_presenter_has_a_recording_a_page_and_a_switch():
     for name in CASES:
         case, streams = load(name)
         used.setdefault(shown(case, streams).presenter, (case, streams))
-    page = (ROOT / "docs/presenters.md").read_text("utf-8")
-    assert [name for name in sorted(names) if f"### {name}\n" not in page] == []
+    assert [name for name in sorted(names) if f"### {name}\n" not in PRESENTER_PAGES] == []
     for name in sorted(names):
         assert shown(*used[name], exclude_presenters=[name]).presenter != name
 

@@ -1,6 +1,5 @@
-"""The routing table: which commands end on their own, and which presenter reads each."""
+"""The routing table's rows for test runners, linters and builds."""
 
-# A command, with its subcommand where it has one, and its presenter. These end on their own.
 FINITE: dict[str, str | None] = {
     # Test runners
     **dict.fromkeys(("cargo t", "cargo test"), "cargo-test"),
@@ -30,42 +29,15 @@ FINITE: dict[str, str | None] = {
     **dict.fromkeys(("cargo clippy", "rustc"), "cargo"),
     **dict.fromkeys(("go build", "javac"), "diagnostics"),
     "cmake --build": "make",
-    # git queries
-    **dict.fromkeys(("git diff", "git log", "git show"), "git-log"),
-    **dict.fromkeys(("git reflog", "git shortlog"), None),
-    "git blame": "git-blame",
-    "git branch": "git-branch",
-    "git grep": "search",
-    "git ls-files": "paths",
-    "git status": "git-status",
 }
 
-# These may take long or ask a question, so they keep the 250 ms window.
 OTHERS: dict[str, str] = {
-    **dict.fromkeys(("git cherry-pick", "git commit", "git fetch", "git merge"), "git-merge"),
-    **dict.fromkeys(("git clone", "git pull", "git push", "git rebase"), "git-merge"),
-    **dict.fromkeys(("ag", "egrep", "fgrep", "grep", "rg"), "search"),
-    **dict.fromkeys(("fd", "fdfind", "find"), "paths"),
-    **dict.fromkeys(("du", "wc"), "sizes"),
-    **dict.fromkeys(("cargo tree", "npm list", "npm ls", "pnpm list", "pnpm ls"), "tree"),
-    **dict.fromkeys(("tree", "uv tree"), "tree"),
-    "ls": "ls",
-    **dict.fromkeys(("pip install", "pip3 install", "uv add", "uv pip", "uv sync"), "pip"),
-    **dict.fromkeys(("pip list", "pip3 list"), "pip"),
-    **dict.fromkeys(("npm ci", "npm i", "npm install", "pnpm add", "pnpm i"), "npm"),
-    "pnpm install": "npm",
-    **dict.fromkeys(("df", "docker images", "docker ps", "kubectl get", "kubectl top"), "columns"),
-    **dict.fromkeys(("docker compose", "docker container", "docker image", "ps"), "columns"),
-    **dict.fromkeys(("gh", "npm outdated", "podman ps"), "columns"),
-    **dict.fromkeys(("duckdb", "mysql", "psql", "sqlite3"), "sql"),
     **dict.fromkeys(("cmake", "gmake", "make", "ninja"), "make"),
     **dict.fromkeys(("gradle", "gradlew"), "gradle"),
     **dict.fromkeys(("mvn", "mvnw"), "maven"),
 }
 
-# These print only their own messages. Test runners and builds may also print a program's log.
 REPORTS = {"biome", "cc", "diagnostics", "eslint", "pyright", "ruff", "shellcheck"}
-REPORTS |= {"git-branch", "git-log", "git-merge", "git-status"}
 
 # Behind these, as behind a script, further tools are recognised from their output.
 RUNS_OTHER_TOOLS = {"ctest", "make"}
@@ -123,10 +95,8 @@ ENDLESS_WORDS = {
     **{runner: {"-w", "--ui"} for runner in ("bun", "yarn")},
 }
 
-# Options that take a value and may come before the subcommand or target.
 VALUE_OPTIONS = {
     "cargo": {"--color", "--config", "-C", "-Z"},
-    "git": {"--git-dir", "--namespace", "--work-tree", "-C", "-c"},
     "go": {"-C"},
     "npm": {"--prefix", "--workspace", "-w"},
     "pnpm": {"--dir", "--filter", "-C", "-F"},
