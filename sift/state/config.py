@@ -24,6 +24,9 @@ class Config:
         self.keep_originals = False
         self.exclude_commands: list[str] = []
         self.exclude_presenters: list[str] = []
+        self.memory = True
+        self.thin_numbers = True
+        self.reader = "default"
         self.max_tokens: int | None = None
         self.hold_seconds: float = 45
         self.originals_max_entries = 100

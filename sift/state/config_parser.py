@@ -19,6 +19,9 @@ _RULES: dict[str, _Rule] = {
     "keep_originals": _SWITCH,
     "exclude_commands": _STRINGS,
     "exclude_presenters": _STRINGS,
+    "memory": _SWITCH,
+    "thin_numbers": _SWITCH,
+    "reader": (lambda value: value in ("default", "small"), '"default" or "small"'),
     "max_tokens": (
         lambda value: value is None or (type(value) is int and value >= MIN_BUDGET),
         f"null, or at least {MIN_BUDGET} to leave room for the notice",

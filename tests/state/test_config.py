@@ -41,6 +41,7 @@ def test_a_file_as_people_save_it(sift, data):
         "a list": (b"[]", "object"),
         "a type": (b'{"enabled": "no"}', '"enabled" must be true or false'),
         "a cap of zero": (b'{"originals_max_days": 0}', "positive"),
+        "an unknown reader": (b'{"reader": "tiny"}', '"default" or "small"'),
         "not a number": (b'{"hold_seconds": NaN}', "hold_seconds"),
         "a nested value": (b'{"semantic_selection": {"mode": "on"}}', "semantic_selection.mode"),
         "twice": (b'{"enabled": true, "ENABLED": false}', "twice"),
