@@ -3,8 +3,8 @@
 `sift run`, the hooks and `json-v2` all come through here, so these decisions have no second copy.
 """
 
+from sift import accounting
 from sift.presenters.routing import Route
-from sift.state import usage
 from sift.state.config import Config
 
 TYPE_CHECKING = False
@@ -26,6 +26,9 @@ class Origin:
         self.source = source  # Without one, nothing is recorded.
         self.directory = directory
         self.tool: str | None = None  # The host's label for the tool that ran it.
+        self.sees: str | None = None  # "all" if the route sees every result of its host.
+        self.untouched = False  # The caller cannot replace this result, and only wants it counted.
+        self.recalls = False  # Whether the command runs `sift recall`.
         self.exit_code: int | None = None
         self.duration_ms: int | None = None
         self.complete = True
@@ -71,6 +74,8 @@ def bypass(origin: Origin, config: Config) -> str | None:
     """Why this command's output must be left alone, whatever it is."""
     if "sift" in origin.route.programs:
         return "wrapped"
+    if origin.untouched:
+        return "untouched"
     if not config.enabled:
         return "disabled"
     names = (origin.label, origin.tool, *origin.route.programs)
@@ -210,20 +215,4 @@ def keep(streams: list[bytes], shown: Shown, origin: Origin, config: Config) -> 
 
 
 def record(shown: Shown, origin: Origin, config: Config) -> None:
-    # The sift inside a wrapped command makes its own record.
-    if origin.source is None or not config.record_usage or shown.unmeasured == "wrapped":
-        return
-    measured = shown.unmeasured is None
-    encoding = next((name for name in shown.encodings if name != "raw"), None)
-    usage.record(
-        "run-view" if origin.source == "run" and shown.presenter else origin.source,
-        origin.label,
-        origin.directory,
-        exit_code=origin.exit_code,
-        duration_ms=origin.duration_ms,
-        input_tokens=shown.input_tokens if measured else None,
-        output_tokens=shown.output_tokens if measured else None,
-        presenter=shown.presenter,
-        encoding=encoding,
-        unmeasured=shown.unmeasured,
-    )
+    accounting.record(shown, origin, config)

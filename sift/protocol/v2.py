@@ -1,6 +1,6 @@
 """json-v2: text and what the caller knows about it in, what the model should read out."""
 
-from sift import pipeline, tokens
+from sift import accounting, pipeline, tokens
 from sift.origins import origin_of
 from sift.protocol.request import INTEGER, SCALAR, SWITCH, TEXT, Request, RequestError, Rule, check
 from sift.state import config as settings
@@ -40,6 +40,8 @@ _COMPACT: dict[str, Rule] = {
     "tool": TEXT,
     "source": TEXT,
     "cwd": TEXT,
+    "sees": (lambda value: value in ("all", "some"), '"all" or "some"'),
+    "untouched": SWITCH,
     "host_text": TEXT,
     "semantic": (_is_semantic, 'an object with strings "task" and "path", and a list "passages"'),
 }
@@ -54,6 +56,8 @@ _RECALL: dict[str, Rule] = {
     ),
     "grep": TEXT,
     "stderr": SWITCH,
+    "source": TEXT,
+    "cwd": TEXT,
 }
 
 
@@ -111,6 +115,8 @@ def _recall(request: Request) -> dict[str, object]:
         text = data.decode()
     except UnicodeDecodeError:
         raise RequestError("that original is not UTF-8; `sift recall` gives its bytes") from None
+    if "source" in request:
+        accounting.record_recall(request["source"], request.get("cwd", "."), data)
     count = tokens.count(text)
     return {
         "text": text,
