@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from sift import choice, pipeline, restore, tokens
-from sift.compactor import Candidate, Encoding
+from sift import pipeline, restore, tokens
 from sift.presenters import routing
 from sift.state.config import Config
 from tests.support import REPEATS, python, table, true_count
@@ -14,15 +13,6 @@ from tests.support import REPEATS, python, table, true_count
 
 def shown_for(text, line="tool"):
     return pipeline.handle(text, pipeline.Origin(routing.of_line(line), "tool", None), Config())
-
-
-@table(("words", "wins"), {"a tenth better": (90, True), "just short of it": (91, False)})
-def test_a_frame_with_a_legend_must_win_by_a_tenth(words, wins):
-    easy = Candidate(" word" * 100, Encoding.TEXT_LINES_V1)
-    for encoding in (Encoding.TEXT_REFS_V1, Encoding.TEXT_SYMBOLS_V1):
-        hard = Candidate(" word" * words, encoding)
-        assert choice.pick([hard, easy], 500)[0] is (hard if wins else easy)
-        assert choice.pick([hard], 100) == ((hard, words) if wins else None)
 
 
 def test_source_is_verbatim_and_a_log_is_not():

@@ -5,15 +5,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
+from sift.codecs.segments import MONTH
+
 _EDGE = r"""\s"'`()\[\]{}<>,;|="""
 _VALUE = re.compile(
-    # A date apart from its time, so that it can be stated once; then that time.
-    r"(\d{4}-\d\d-\d\d(?=T\d)|\d\d/\w{3}/\d{4}(?=:\d)|(?<=\dT|\d:)\d\d:\d\d:[\d:.,]*\d"
-    rf"|(?:(?<![^{_EDGE}])(?!:)|(?<=[\"']:))(?:[\w.:-]*+/[^\s\"'`()\[\]<>,;]*+|-(?=\")"
-    rf"|[^{_EDGE}0-9]*+[0-9](?:[^{_EDGE}]++|,(?=[0-9]))*+))"
+    rf"""(
+        # A date apart from its time, so that it can be stated once; then that time.
+        \d{{4}}-\d\d-\d\d(?=T\d) | \d\d/\w{{3}}/\d{{4}}(?=:\d) | (?<=\dT|\d:)\d\d:\d\d:[\d:.,]*\d
+        | (?: (?<![^{_EDGE}])(?!:) | (?<=["']:) ) (?:
+            [\w./-]++::\w[\w:]*+\[[^\s\]]*+\]  # A test's id, with its parameters.
+            | [\w.:-]*+/[^\s"'`()\[\]<>,;]*+  # A path or an address.
+            | -(?=")  # An access log's empty field.
+            | [^{_EDGE}0-9]*+[0-9](?:[^{_EDGE}]++|,(?=[0-9]))*+  # Any word with a digit.
+        )
+    )""",
+    re.VERBOSE,
 )
 _TIME = re.compile(r"\d\d:\d\d:\d\d")
-_MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* +\Z"
+_MONTH_NAME = rf"\b{MONTH}(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
+# What stands before or after a day or a year, in a date that is written with spaces.
+_DATE_BEFORE = re.compile(rf"{_MONTH_NAME} +(?:\d\d?,? )?\Z")
+_DATE_AFTER = re.compile(f" {_MONTH_NAME}")
 # A report is read as a sentence. It needs a timestamp, and twice the rows, to be taken apart.
 _REPORT = r"(?i)error|fail|warn|assert|expect|actual|\bgot\b|\bwant|panic|exception|File \"|^\s+at "
 _RARE, _RARE_WITHOUT_TIME = 5, 20
@@ -62,6 +74,11 @@ def _is_prose(shape: str) -> bool:
     return sum(map(str.isalpha, shape)) >= 6 and not shape.startswith("[sift")
 
 
+def _is_part_of_date(before: str, value: str, after: str) -> bool:
+    """Whether a value is a day or a year, which must stay with its month."""
+    return value.isdigit() and bool(_DATE_BEFORE.search(before[-24:]) or _DATE_AFTER.match(after))
+
+
 def _patterns(texts: list[str], rows: dict[int, list[str]], fewest: int) -> Iterator[Pattern]:
     """Fold into the template each value that most rows share. The other rows try again."""
     for _ in range(_ROUNDS):
@@ -75,8 +92,7 @@ def _patterns(texts: list[str], rows: dict[int, list[str]], fewest: int) -> Iter
                 map(len, (template, *texts[column + 1 :]))
             )
             dominant = uses >= max(fewest, 0.8 * len(fitting)) and uses * (len(value) + 2) > loss
-            is_day = value.isdigit() and re.search(_MONTH, template)  # It stays with its month.
-            if (dominant or is_day) and "{}" not in value:
+            if (dominant or _is_part_of_date(template, value, after)) and "{}" not in value:
                 fitting = {at: row for at, row in fitting.items() if row[column] == value}
                 template += value + after
             else:

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 
-_MONTH = "(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)"
-_LEAD = re.compile(
-    rf"[ \t]*+(?:(?![\d/]*\d/\d|\d+/{_MONTH})[^\s:\"]*/"
-    rf"|(?:(?:{_MONTH} +\d\d?|[\[(]?\d[^\sa-z]*|[A-Z]+:?|\[[^\s\]]*\]:?|[^\s\w]+)[ \t]++)*)"
+MONTH = "(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)"
+# A plain path that ends in a file's name. A test's id, a ref or a package's name is none.
+_FILE_PATH = re.compile(r"[ \t]*+[\w.~/-]*/[\w.-]*\.[A-Za-z]\w*(?=\s|:\d|:\s|\Z)")
+_LOG_FIELDS = re.compile(
+    rf"""[ \t]*+(?:(?:
+        {MONTH}\ +\d\d?
+        | [\[(]?\d[^\sa-z]*  # A number, date or time.
+        | [A-Z]+:?  # A level.
+        | \[[^\s\]]*\]:?
+        | [^\s\w]+
+    )[ \t]++)*""",
+    re.VERBOSE,
 )
-_INSIDE_DATE = re.compile(rf"(?<=\d )(?:{_MONTH}|[AP]M\b|\d{{4}}\s)")
+_INSIDE_DATE = re.compile(rf"(?<=\d )(?:{MONTH}|[AP]M\b|\d{{4}}\s)")
 
 
 def split_after(text: str, separator: str) -> list[str]:
@@ -32,9 +40,11 @@ def shared_prefix(first: str, second: str, whole_words: bool) -> str:
 def _word_end(line: str, end: int) -> int:
     """The last place up to `end` where a cut splits no value and no phrase.
 
-    That is after a directory in the first word, or after the fields that lead a log line.
+    That is after a directory in a file's path, or after the fields that lead a log line.
     """
-    lead = _LEAD.match(line, 0, end)
+    if (path := _FILE_PATH.match(line)) and "/" in line[:end]:
+        return line.rfind("/", 0, min(end, path.end())) + 1
+    lead = _LOG_FIELDS.match(line, 0, end)
     cut = lead.end() if lead else 0
     # Back out of `Dec 25 2026` and `9:15 PM`.
     while cut and _INSIDE_DATE.match(line, cut) and line[cut - 1] == " ":
@@ -44,14 +54,21 @@ def _word_end(line: str, end: int) -> int:
 
 def prefix_groups(lines: list[str], whole_words: bool) -> Iterator[tuple[str, int, int]]:
     """Each run of lines that start with its first pair's prefix, as (prefix, start, end)."""
+
+    def takes(line: str, prefix: str) -> bool:
+        if not line.startswith(prefix):
+            return False
+        return not whole_words or _word_end(line, len(prefix)) == len(prefix)
+
     start = 0
     while start < len(lines) - 1:
-        first, end = lines[start], start + 1
+        first = lines[start]
+        end = start + 1
         # A suffix costs three bytes of JSON, so no shorter prefix can pay.
         if lines[end].startswith(first[:4]):
             prefix = shared_prefix(first, lines[end], whole_words)
             if len(prefix) > 3:
-                while end < len(lines) and lines[end].startswith(prefix):
+                while end < len(lines) and takes(lines[end], prefix):
                     end += 1
                 if (end - start - 1) * len(prefix) > 3 * (end - start) + 10:
                     yield prefix, start, end

@@ -148,7 +148,9 @@ def test_a_dictionary_has_at_most_32_symbols_and_none_from_the_text():
         "a date with spaces": ("[a] Dec 24 x", "[a] Dec 25 x", "[a] "),
         "a day before its month": ("> 25 Dec 2026", "> 25 Nov 2026", "> "),
         "an hour": ("> 9:15 AM", "> 9:15 PM", "> "),
-        "a numbered directory": ("runs/12/out", "runs/12/err", "runs/12/"),
+        "a numbered directory": ("runs/12/out.txt", "runs/12/err.txt", "runs/12/"),
+        "a test's id": ("tests/a.py::test_one", "tests/a.py::test_two", ""),
+        "a subtest": ("TestOrders/empty", "TestOrders/full", ""),
         "one word": ("unbroken1", "unbroken2", ""),
     },
 )
@@ -157,7 +159,7 @@ def test_a_prefix_for_a_model_splits_no_value(first, second, expected):
 
 
 def test_no_frame_for_a_model_splits_a_word():
-    text = "".join(f"worker/jobs order {10010 + n} failed,\\n 12:00:{n:02}\n" for n in range(40))
+    text = "".join(f"jobs/a.py order {10010 + n} failed,\\n 12:00:{n:02}\n" for n in range(40))
     frames = offered(text, whole_words=True)
     assert len(frames) > 3
     for framed in frames.values():
