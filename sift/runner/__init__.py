@@ -1,10 +1,11 @@
 """Run a command once, unchanged, and show its output in as few tokens as its timing allows."""
 
 import os
+import stat
 import sys
 import time
 
-from sift import pipeline
+from sift import accounting, pipeline
 from sift.presenters import launchers, routing
 from sift.runner.hold import WINDOW, Hold, Outlet
 from sift.state import config as settings
@@ -33,23 +34,27 @@ def run(
     """The child's exit status, or minus the signal that ended it. May replace this process.
 
     A `view` takes the pipeline's place for each stream. It was asked for, so no setting stops it.
-    An `origin` is for a caller that knows what `argv` really runs.
+    An `origin` is for a caller that knows what `argv` really runs, and that a model reads it.
     """
     path = system.find(argv[0])
     config = settings.load_or_off()
+    capture = capture or bool(max_tokens or view)  # Only what has not gone out yet can be cut.
+    redirected = set() if capture or origin else _redirected()
     origin = origin or _origin(argv, "view" if view else "run")
     origin.max_tokens = max_tokens
-    capture = capture or bool(max_tokens or view)  # Only what has not gone out yet can be cut.
     reason = None if view else pipeline.bypass(origin, config)
     reason = reason or ("raw" if raw else _unfit_streams(capture))
+    if 1 in redirected and reason != "wrapped":
+        reason = "file"
     if reason:
-        pipeline.record(pipeline.Shown([], reason), origin, config)
+        accounting.record(pipeline.Shown([], reason), origin, config)
         return system.become(path, argv)
 
     outlet = Outlet()
     finite = origin.route.finite and config.hold_seconds > 0
     seconds = None if capture else config.hold_seconds if finite else WINDOW
     hold = Hold(outlet, seconds, renew=finite)
+    hold.direct = redirected
     targets = [1] if system.same_file(1, 2) else [1, 2]
     started = time.monotonic()
     try:
@@ -68,7 +73,7 @@ def run(
     shown = _finish(child, hold, outlet, targets, origin, config, view)
     if hold.whole:
         pipeline.keep([hold.held(fd) for fd in targets], shown, origin, config)
-    pipeline.record(shown, origin, config)
+    accounting.record(shown, origin, config, hold.streamed)
     if fault := outlet.fault():
         Outlet().write(2, f"sift: {fault}\n".encode())
         return max(status, 1)
@@ -82,6 +87,19 @@ def _origin(argv: list[str], source: str) -> pipeline.Origin:
 
         origin.host_cut = cuts.codex
     return origin
+
+
+def _redirected() -> set[int]:
+    """Which of stdout and stderr go to a file of their own, as after `> p.patch`.
+
+    A program is likely to read such a file. A host that captures into a file gives both the same.
+    """
+    try:
+        found = {fd: os.fstat(fd) for fd in (1, 2)}
+    except OSError:
+        return set()
+    files = {fd for fd in found if stat.S_ISREG(found[fd].st_mode)}
+    return set() if os.path.samestat(found[1], found[2]) else files
 
 
 def _unfit_streams(capture: bool) -> str | None:

@@ -4,8 +4,10 @@ import os
 import time
 
 WINDOW = 0.25
+SILENCE = 1.5  # Seconds after which a command that may have asked something counts as waiting.
 MAX_HELD = 8 << 20
 READ_SIZE = 256 << 10
+_TAIL = 4096  # Bytes that are searched for a question.
 
 
 class Outlet:
@@ -45,27 +47,35 @@ class Hold:
         """Hold for `seconds` from the first byte. Then stream, or with `renew` hold again."""
         self.released: str | None = None  # Why holding ended for good.
         self.whole = True  # Nothing has gone out yet.
+        self.streamed = 0  # Bytes that have gone out raw.
+        self.direct: set[int] = set()  # Streams that no model reads, which are never held.
         self._outlet = outlet
         self._seconds = seconds
         self._renew = renew
         self._chunks: list[tuple[int, bytearray]] = []
         self._size = 0
         self._deadline: float | None = None
+        self._silent_at: float | None = None  # When to look for a question.
         self._mid_line: set[int] = set()
 
     def add(self, fd: int, data: bytes) -> None:
-        if self.released:
+        if fd in self.direct:
             self._outlet.write(fd, data)
+            return
+        if self.released:
+            self._stream(fd, data)
             return
         if fd in self._mid_line:  # Finish the line, so that a header never starts inside one.
             head, newline, data = data.partition(b"\n")
-            self._outlet.write(fd, head + newline)
+            self._stream(fd, head + newline)
             if newline:
                 self._mid_line.remove(fd)
         if not data:
             return
         if self._deadline is None and self._seconds is not None:
             self._deadline = time.monotonic() + self._seconds
+        if self._renew and self._seconds is not None:
+            self._silent_at = time.monotonic() + SILENCE
         if not self._chunks or self._chunks[-1][0] != fd:
             self._chunks.append((fd, bytearray()))
         self._chunks[-1][1].extend(data)
@@ -75,15 +85,23 @@ class Hold:
 
     def timeout(self) -> float | None:
         """Seconds until `expire` has work to do."""
-        return None if self._deadline is None else max(self._deadline - time.monotonic(), 0)
+        times = [when for when in (self._deadline, self._silent_at) if when is not None]
+        return max(min(times) - time.monotonic(), 0) if times else None
 
     def expire(self) -> None:
-        if self.timeout() != 0:
-            return
-        if self._renew:
-            self._flush()
-        else:
-            self.release("streamed")
+        """Let out what has been held for too long, or ends in a question."""
+        now = time.monotonic()
+        if self._deadline is not None and now >= self._deadline:
+            if self._renew:
+                self._flush()
+            else:
+                self.release("streamed")
+        elif self._silent_at is not None and now >= self._silent_at:
+            from sift.runner.questions import may_ask
+
+            self._silent_at = None
+            if any(may_ask(self.held(fd)[-_TAIL:]) for fd in (1, 2)):
+                self._flush()
 
     def release(self, reason: str) -> None:
         self.released = self.released or reason
@@ -97,8 +115,16 @@ class Hold:
         for fd, data in self._chunks:
             self._outlet.write(fd, bytes(data))
 
+    def _stream(self, fd: int, data: bytes) -> None:
+        self._outlet.write(fd, data)
+        self.streamed += len(data)
+
     def _flush(self) -> None:
         self.replay()
+        self.streamed += self._size
         last = dict(self._chunks)
         self._mid_line |= {fd for fd, data in last.items() if not data.endswith(b"\n")}
-        self._chunks, self._size, self._deadline, self.whole = [], 0, None, False
+        self._chunks = []
+        self._size = 0
+        self._deadline = self._silent_at = None
+        self.whole = False
