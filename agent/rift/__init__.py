@@ -15,10 +15,13 @@ if TYPE_CHECKING:
     from rift.runtime.extension import Extension, Registrar, Skill, extension
     from rift.runtime.host import Host
     from rift.runtime.jobs import JobCompletion
+    from rift.runtime.requests import Answer, Option, Request
     from rift.runtime.tools import Result, Tool, ToolContext, schema
     from rift.runtime.turn import Response
+    from rift.session import Session, updates
 
 __all__ = [
+    "Answer",
     "Blocked",
     "BusyError",
     "Change",
@@ -31,12 +34,15 @@ __all__ = [
     "JobCompletion",
     "Loader",
     "Message",
+    "Option",
     "Options",
     "Registrar",
+    "Request",
     "Response",
     "Result",
     "RiftError",
     "Runtime",
+    "Session",
     "Skill",
     "Tool",
     "ToolContext",
@@ -46,6 +52,7 @@ __all__ = [
     "events",
     "extension",
     "schema",
+    "updates",
 ]
 _HOMES = {
     "errors": "Blocked BusyError ConfigurationError RiftError ToolError",
@@ -58,8 +65,10 @@ _HOMES = {
     "runtime.extension": "Extension Registrar Skill extension",
     "runtime.host": "Host",
     "runtime.jobs": "JobCompletion",
+    "runtime.requests": "Answer Option Request",
     "runtime.tools": "Result Tool ToolContext schema",
     "runtime.turn": "Response",
+    "session": "Session updates",
 }
 
 

@@ -5,7 +5,7 @@ import queue
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rift.cancel import TICK, Cancel
 from rift.errors import ToolError
@@ -16,8 +16,9 @@ from rift.runtime import events
 from rift.runtime.changes import Change
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Registrar
-from rift.runtime.host import Host
+from rift.runtime.host import Host, Relay
 from rift.runtime.jobs import Job
+from rift.runtime.requests import Answer, Request
 from rift.runtime.tools import Result, Tool, ToolContext, schema
 from rift.runtime.turn import Response
 
@@ -38,18 +39,17 @@ class Persona:
 class _Approver(Host):
     """A child's approvals go to its parent's user. Its notices are reported as its activity."""
 
-    def __init__(self, parent: Host) -> None:
+    def __init__(self, parent: Relay, tag: str) -> None:
         self._parent = parent
-        self.capabilities = parent.capabilities & {"ask", "review"}
+        self._tag = tag
+        if "ask" in parent.capabilities:
+            self.capabilities = frozenset({"request"})
+        else:
+            self.capabilities = parent.capabilities & {"review"}
 
-    def ask(
-        self,
-        question: str,
-        options: Sequence[str] | None = None,
-        secret: bool = False,
-        detail: str = "",
-    ) -> str | None:
-        return self._parent.ask(f"Sub-agent: {question}", options, secret, detail)
+    def request(self, request: Request) -> Answer | None:
+        question = f"Sub-agent: {request.question}"
+        return self._parent.request(replace(request, question=question, tag=self._tag))
 
     def review(self, tool: str, change: Change) -> str | None:
         return self._parent.review(tool, change)
@@ -132,15 +132,16 @@ class Agents:
             and runtime.models.split(model)[0] not in named
         ):
             raise ToolError(f"The provider of {model} is not in the user's config.")
+        tag = next(self._tags)
         child = runtime.child(
             model=model,
             tools=persona.tools,
             instructions=f"{_ROLE}\n\n{persona.body}",
-            host=_Approver(runtime.host),
+            host=_Approver(runtime.host, tag),
             cancel_flag=flag,
         )
         child.max_steps = runtime.max_steps or STEPS
-        return next(self._tags), child, prompt
+        return tag, child, prompt
 
     def call(self, context: ToolContext, tasks: list[object], background: bool = False) -> Result:
         runtime = context.runtime

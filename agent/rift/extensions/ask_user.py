@@ -2,6 +2,7 @@
 
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Registrar
+from rift.runtime.requests import Answer, Option, Request
 from rift.runtime.tools import Tool, ToolContext, schema
 
 
@@ -16,6 +17,8 @@ def _has_user(runtime: Runtime) -> bool:
 
 
 def ask_user(context: ToolContext, question: str, choices: list[object] | None = None) -> str:
-    answer = context.runtime.host.ask(question, list(map(str, choices or [])) or None)
+    options = tuple(Option(str(each)) for each in choices or ())
+    request = Request("question", question, options, call_id=context.call_id, tool="ask_user")
+    answer = context.runtime.host.request(request) or Answer()
     context.cancel_flag.check()
-    return answer or "The user did not answer. Use your own judgment."
+    return answer.words or "The user did not answer. Use your own judgment."

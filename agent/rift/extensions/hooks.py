@@ -27,7 +27,7 @@ def after_edits(rig: Registrar, lines: Sequence[str]) -> None:
                 output = estimate.clip(done.output.rstrip(), runtime.models.window // 16)
                 notes.append(f"[The hook `{line}` failed: {done.status}]\n{output}")
             else:
-                runtime.host.notify(f"hook ✓ {line}")
+                runtime.host.notify(f"hook ✓ {line}", kind="hook", source="hooks")
         return event.result.noting(*notes)
 
     if lines:

@@ -27,9 +27,8 @@ def setup(rig: Registrar) -> None:
     rig.command("update", "Install the newest version, from where this one came", _update)
     runtime, record = rig.runtime, _record()
     url = rig.settings.get("url") or (record.get("kind") == "release" and record.get("source"))
-    is_wanted = "notify" in runtime.host.capabilities and not runtime.env.get(
-        "RIFT_NO_UPDATE_CHECK"
-    )
+    has_user = {"ask", "notify"} <= runtime.host.capabilities
+    is_wanted = has_user and not runtime.env.get("RIFT_NO_UPDATE_CHECK")
     if url and runtime.disk and is_wanted:
         stamp = runtime.disk.state_dir / "update-check"
         threading.Thread(target=_check, args=(runtime, url, stamp), daemon=True).start()

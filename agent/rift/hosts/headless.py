@@ -20,23 +20,11 @@ from rift.messages import Image
 from rift.runtime import changes, events
 from rift.runtime.core import Runtime
 from rift.runtime.host import Host
-
-_STOPS = {
-    "max_steps": "It reached the limit on steps. Raise --max-iterations, or go on with -c.",
-    "loop": "The model kept repeating one call, so it was stopped.",
-    "no_answer": "The model gave neither an answer nor a call that could be read.",
-    "length": "The reply was cut at the model's limit.",
-    "refused": "The model refused.",
-    "cancelled": "Cancelled.",
-}
+from rift.session.stops import why_stopped as why_stopped
 
 
 def say(line: str, **style: object) -> None:
     click.secho(inert(line), err=True, **style)  # type: ignore[arg-type]
-
-
-def why_stopped(end: events.TurnEnd) -> str | None:
-    return end.detail or _STOPS.get(end.stop_reason)
 
 
 class Progress:
@@ -63,8 +51,8 @@ class Progress:
                 say(f"✗ {name}: {text.first_line(why, 200)}", fg="yellow")
             case events.AgentActivity(tag, line):
                 say(f"  [{tag}] {line}", dim=True)
-            case events.Notify(message, level):
-                self.has_failed |= level == "error" and message.startswith("/")
+            case events.Notify(message, level, kind):
+                self.has_failed |= kind == "command_failed"
                 say(f"rift: {message}", dim=level == "info")
             case events.TurnEnd():
                 self.ends.append(event)

@@ -10,6 +10,7 @@ from rift.loader import Loader, Options
 from rift.messages import Json, Usage
 from rift.runtime import events
 from rift.runtime.core import Runtime
+from rift.session import Session
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,20 @@ class Launch:
         runtime = runtime or loader.build(self.options)
         if is_new and self.is_continued:
             runtime.host.notify("There was no conversation here to continue, so this is a new one.")
+        self._trace(runtime)
+        return runtime
+
+    def session(self, cwd: str = ".", **given: Any) -> Session:
+        """A Session with no conversation yet. Subscribe to it, and then `open` it."""
+        return Session(self.options, cwd, on_runtime=self._trace, **given)
+
+    def open(self, session: Session) -> None:
+        session.open(self.resume, latest=self.is_continued)
+
+    def _trace(self, runtime: Runtime) -> None:
         if self.trace:
             open(self.trace, "a").close()  # A bad path fails now, and not after the turn.
             runtime.on_event(Tally(runtime, self.trace))
-        return runtime
 
     def of(self, id: str | None) -> "Launch":
         return replace(self, resume=id, is_continued=False)

@@ -21,7 +21,7 @@ from rift.runtime import estimate
 from rift.runtime.conversation import new_id, replay
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Extension
-from rift.runtime.host import Host
+from rift.runtime.host import Host, Relay
 from rift.runtime.models import Models
 from rift.runtime.ports import Store
 
@@ -68,6 +68,7 @@ class Loader:
         self.disk = Disk(self.cwd, host, self.env, home)
         self.store = JsonlStore(self.disk.state_dir / "sessions") if store is _DEFAULT else store
         self.credentials = Credentials(self.env, self.disk.user_dir / "auth.json")
+        self.extensions: builtins.list[Extension] = []  # For every Runtime that this builds.
         self._built: WeakKeyDictionary[Runtime, tuple[Options, builtins.list[Extension]]]
         self._built = WeakKeyDictionary()
 
@@ -85,7 +86,13 @@ class Loader:
         left_out = {name for name in ("skills", "agents_md") if not getattr(options, name)}
         left_out |= set() if options.extensions else {"plugins"}
         own = self.disk.extensions() if options.extensions else []
-        return [*bundled(*(n for n in NAMES if n not in left_out)), commands(self), *own, *extra]
+        return [
+            *bundled(*(n for n in NAMES if n not in left_out)),
+            commands(self),
+            *self.extensions,
+            *own,
+            *extra,
+        ]
 
     def build(
         self,
@@ -145,15 +152,14 @@ class Loader:
             ) from None
         if not names:
             raise ConfigurationError(f"{models.host} has no model. Run `ollama pull qwen3`.")
-        can_ask = "ask" in self.host.capabilities and not self.disk.trust.deferred
-        if not (said := can_ask and self.host.ask("Choose a model", names)):
+        if self.disk.trust.deferred or not (said := Relay(self.host).ask("Choose a model", names)):
             raise ConfigurationError(f"Choose a model with --model: {', '.join(names[:12])}.")
         self.disk.update("user", ["model"], lambda _: said)
         return said
 
     def _ensure_key(self, runtime: Runtime) -> None:
         prefix = runtime.models.split(runtime.model)[0] or ""
-        host = None if self.disk.trust.deferred else self.host
+        host = None if self.disk.trust.deferred else Relay(self.host)
         if fields := runtime.registry.setups.get(prefix):
             if missing := self.credentials.install(prefix, host, fields).missing:
                 raise ConfigurationError(

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rift.errors import ConfigurationError
 from rift.loader import files
-from rift.runtime.host import Host
+from rift.runtime.host import Host, Relay
+from rift.runtime.requests import Option, Request
 
 QUESTION = "Trust {} of this project? It can run commands and choose servers."
 CHOICES = ["skip", "trust"]
@@ -15,7 +16,7 @@ class Trust:
     """An answer holds for one project and one exact content."""
 
     def __init__(self, path: Path, project: Path, host: Host) -> None:
-        self._path, self._project, self._host = path, str(project.resolve()), host
+        self._path, self._project, self._host = path, str(project.resolve()), Relay(host)
         self.deferred = (
             False  # Collect questions in `pending`, for the host to ask in its own time.
         )
@@ -43,14 +44,17 @@ class Trust:
         if False in (answers := self._answers()).values():
             self._save({key: True for key, is_trusted in answers.items() if is_trusted})
 
+    def request(self, what: str, content: bytes) -> Request:
+        options = (Option("skip", "deny"), Option("trust", "allow_always"))
+        return Request("trust", QUESTION.format(what), options, content.decode(errors="replace"))
+
     def _ask(self, what: str, content: bytes) -> bool:
         """No answer stores nothing."""
-        said = self._host.ask(
-            QUESTION.format(what), CHOICES, False, content.decode(errors="replace")
-        )
-        if said in CHOICES:
-            self.decide(what, content, said == "trust")
-        return said == "trust"
+        answer = self._host.request(self.request(what, content))
+        if not answer or not answer.option:
+            return False
+        self.decide(what, content, answer.allows)
+        return answer.allows
 
     def trusts(self, what: str, content: bytes) -> bool:
         if (known := self.answer(what, content)) is not None:

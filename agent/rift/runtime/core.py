@@ -66,7 +66,7 @@ class Runtime:
         self.clock, self.disk, self.date = clock, disk, datetime.date.today()
         self.parent: Runtime | None = None
         self.fence: str | None = None  # A folder outside which no file may be written or edited.
-        self.host = Relay(host or Host(), lambda *said: self.emit(events.Notify(*said)))
+        self.host = Relay(host or Host(), self.emit)
         self.conversation = Conversation(snapshot)
         self.context = Context(self.conversation)
         roots = disk.roots if disk else [self.cwd]
@@ -82,7 +82,8 @@ class Runtime:
         self._allowed = None if tools is None else {name.lower() for name in tools}
         self._streams = Streams()
         self._lock, self._inside = threading.Lock(), ContextVar("inside", default=False)
-        self._outer_flag: Cancel | None = None
+        self.outer_flag: Cancel | None = None  # Setting it cancels each turn.
+        self.steering: Callable[[], Iterable[Message]] = tuple  # Asked between a turn's steps.
         self._flags: set[Cancel] = set()  # Of what is running.
         self._switched = self._closed = False
         self._starting: str | None = "restore" if snapshot else "new"
@@ -166,7 +167,7 @@ class Runtime:
         child.registry, child.settings, child.gate = self.registry, self.settings, self.gate
         child.models, child.disk = self.models.copy(model or self.model), self.disk
         child.journal = child.journal if cwd else self.journal
-        child.max_steps, child._starting, child._outer_flag = self.max_steps, None, cancel_flag
+        child.max_steps, child._starting, child.outer_flag = self.max_steps, None, cancel_flag
         child.models.split(child.model)
         return child
 
@@ -299,7 +300,7 @@ class Runtime:
         if not nested and not self._lock.acquire(blocking=False):
             raise BusyError("A turn is running.")
         if not nested:
-            self.cancel_flag = Cancel(self._outer_flag)
+            self.cancel_flag = Cancel(self.outer_flag)
         token = self._inside.set(self._inside.get() or not nested)
         self._flags.add(flag := Cancel() if nested else self.cancel_flag)
         outer = CURRENT.set(flag)
@@ -332,10 +333,10 @@ class Runtime:
                 raise RiftError("there is no such command")
             command.run(CommandContext(self, name, args.strip(), current(), turn, self._command))
         except Cancelled:
-            self.host.notify(f"/{name} was cancelled.")
+            self.host.notify(f"/{name} was cancelled.", kind="command_cancelled", source=name)
         except Exception as error:
             said = error if isinstance(error, RiftError | OSError) else repr(error)
-            self.host.notify(f"/{name}: {said}", "error")
+            self.host.notify(f"/{name}: {said}", "error", kind="command_failed", source=name)
 
     def cancel(self) -> None:
         """From any thread. It returns at once, and does nothing when nothing runs."""

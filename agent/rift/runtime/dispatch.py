@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def run(
     runtime: "Runtime", call: ToolCall, tools: dict[str, Tool], cancel: Cancel
 ) -> AfterToolCall:
-    context, args, at, duration = ToolContext(runtime, cancel), call.arguments, runtime.clock(), 0.0
+    context = ToolContext(runtime, cancel, call.id)
+    args = call.arguments
+    at = runtime.clock()
+    duration = 0.0
 
     def attempt() -> Result:
         nonlocal args, at, duration
@@ -40,7 +43,7 @@ def run(
             duration = runtime.clock() - at
 
     result = _caught(attempt)
-    event = AfterToolCall(call.id, call.name, args, at, result, duration)
+    event = AfterToolCall(call.id, call.name, args, at, result, duration, raw=result.text)
     event = runtime.hooks.chain(event, "result", convert=_as_result)
     # One result may not crowd out the rest, whether or not anything has compacted it.
     text = estimate.clip(event.result.text, runtime.models.window // 3)

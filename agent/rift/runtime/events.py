@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass
 from typing import ClassVar
 
-from rift.messages import Json, Message, Usage
+from rift.messages import Image, Json, Message, Usage
 from rift.runtime.tools import Result
 
 
@@ -33,6 +33,14 @@ class SessionEnd(Event):
 @dataclass(frozen=True)
 class TurnStart(Event):
     text: str  # Empty for a follow-up.
+
+
+@dataclass(frozen=True)
+class Steered(Event):
+    """A message from the user has joined the turn, between two steps."""
+
+    text: str
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,14 @@ class BeforeToolCall(Event):
 
 
 @dataclass(frozen=True)
+class ToolOutput(Event):
+    """What a running call has printed since the last such event."""
+
+    call_id: str
+    text: str
+
+
+@dataclass(frozen=True)
 class AfterToolCall(Event):
     call_id: str
     tool: str
@@ -99,6 +115,7 @@ class AfterToolCall(Event):
     at: float
     result: Result
     duration: float
+    raw: str | None = None  # The tool's own text, before hooks and sift changed it.
 
 
 @dataclass(frozen=True)
@@ -125,6 +142,8 @@ class CommandOutput(Event):
 class Notify(Event):
     message: str
     level: str = "info"  # or warning, or error
+    kind: str = "message"  # or progress, hook, extension, command_failed or command_cancelled
+    source: str = ""  # The command or extension that it is about.
 
 
 @dataclass(frozen=True)

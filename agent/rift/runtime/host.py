@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rift.runtime.changes import Change
+from rift.runtime.events import Notify
+from rift.runtime.requests import Answer, Request, choices
 
 
 class Host:
@@ -12,7 +14,15 @@ class Host:
     They may be called from any thread, and should return None when the turn is cancelled.
     """
 
-    capabilities: frozenset[str] = frozenset()  # ask, confirm, notify, progress, review, schedule
+    # Any of: request, notice, progress, schedule; and ask, confirm, review, notify.
+    capabilities: frozenset[str] = frozenset()
+
+    def request(self, request: Request) -> Answer | None:
+        """Answer a typed question. It takes the place of `ask`, `confirm` and `review`."""
+        return None
+
+    def notice(self, notice: Notify) -> None:
+        """Show a typed notice. It takes the place of `notify`."""
 
     def ask(
         self,
@@ -21,7 +31,7 @@ class Host:
         secret: bool = False,
         detail: str = "",
     ) -> str | None:
-        """`detail` is what the question is about, such as a diff."""
+        """Give an option's text, or free text. `detail` is what it is about, such as a diff."""
         return None
 
     def confirm(self, question: str) -> bool | None:
@@ -43,15 +53,43 @@ class Host:
 
 
 class Relay(Host):
-    """`runtime.host`: it declines what the host cannot answer, and makes each notice an event."""
+    """`runtime.host`: it puts each question in the form that the host can answer, or declines it.
 
-    def __init__(self, host: Host, on_notice: Callable[[str, str], None]) -> None:
+    Each notice also goes to `on_notice`.
+    """
+
+    def __init__(self, host: Host, on_notice: Callable[[Notify], None] | None = None) -> None:
         self._host = host
         self._on_notice = on_notice
 
     @property
     def capabilities(self) -> frozenset[str]:  # type: ignore[override]
-        return frozenset(self._host.capabilities)
+        found = set(self._host.capabilities)
+        if "request" in found:
+            found.add("ask")
+        if "notice" in found:
+            found.add("notify")
+        return frozenset(found)
+
+    def can_answer(self, kind: str) -> bool:
+        """Whether anyone is there for a request of this kind."""
+        return "ask" in self.capabilities or (kind == "edit" and "review" in self.capabilities)
+
+    def request(self, request: Request) -> Answer | None:
+        if "request" in self.capabilities:
+            return self._host.request(request)
+        if request.change and "review" in self.capabilities:
+            content = self._host.review(request.tool or "", request.change)
+            kind = "deny" if content is None else "allow_once"
+            return Answer(request.option(kind), content=content)
+        if "ask" not in self.capabilities:
+            return None
+        by_text = {option.text: option for option in request.options}
+        is_secret = request.kind == "secret"
+        said = self._host.ask(request.question, [*by_text] or None, is_secret, request.detail)
+        if said is None:
+            return None
+        return Answer(by_text[said]) if said in by_text else Answer(text=said)
 
     def ask(
         self,
@@ -60,19 +98,29 @@ class Relay(Host):
         secret: bool = False,
         detail: str = "",
     ) -> str | None:
-        if "ask" not in self.capabilities:
-            return None
-        return self._host.ask(question, options, secret, detail)
+        request = Request("secret" if secret else "question", question, choices(options), detail)
+        answer = self.request(request)
+        return answer.words if answer else None
 
     def confirm(self, question: str) -> bool | None:
         if "confirm" in self.capabilities:
             return self._host.confirm(question)
-        return self.ask(question, ["yes", "no"]) == "yes"
+        yes, no = choices(["yes", "no"])
+        answer = self.request(Request("question", question, (yes, no)))
+        return answer is not None and answer.option == yes
 
-    def notify(self, message: str, level: str = "info") -> None:
-        if "notify" in self.capabilities:
-            self._host.notify(message, level)
-        self._on_notice(message, level)
+    def notice(self, notice: Notify) -> None:
+        if "notice" in self.capabilities:
+            self._host.notice(notice)
+        elif "notify" in self.capabilities:
+            self._host.notify(notice.message, notice.level)
+        if self._on_notice:
+            self._on_notice(notice)
+
+    def notify(
+        self, message: str, level: str = "info", *, kind: str = "message", source: str = ""
+    ) -> None:
+        self.notice(Notify(message, level, kind, source))
 
     @contextmanager
     def progress(self, label: str) -> Iterator[None]:

@@ -43,6 +43,7 @@ class Result:
 class ToolContext:
     runtime: "Runtime"
     cancel_flag: Cancel
+    call_id: str = ""
 
     @property
     def cwd(self) -> str:

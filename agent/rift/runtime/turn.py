@@ -97,6 +97,8 @@ class Turn:
         runtime = self._runtime
         system = runtime.system_prompt()
         while runtime.max_steps is None or self._steps < runtime.max_steps:
+            if self._steps:
+                self._steer()
             tools = runtime.tools
             reply, stop = self._ask(system, tools)
             for call in reply.tool_calls:
@@ -114,6 +116,20 @@ class Turn:
             text = f"[No answer or valid call arrived. Answer, or call one of: {', '.join(tools)}.]"
             runtime.conversation.add(Message("user", text, notice=True))
         return "max_steps"
+
+    def _steer(self) -> None:
+        """Add what the user has said since the last step."""
+        runtime = self._runtime
+        for typed in runtime.steering():
+            runtime.emit(events.Steered(typed.content, typed.images))
+            event = events.BeforePrompt(typed.content, typed)
+            try:
+                message = runtime.hooks.chain(event, "message", convert=_as_message).message
+            except Blocked as error:
+                runtime.host.notify(f"Your message was not sent. {error}", "error")
+                continue
+            runtime.journal.begin(len(runtime.messages))  # `/rewind` can go back to any prompt.
+            runtime.conversation.add(message)
 
     def _ask(self, system: str, tools: dict[str, Tool]) -> tuple[Message, str]:
         runtime, specs = self._runtime, [tool.spec() for tool in tools.values()]

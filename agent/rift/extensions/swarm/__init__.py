@@ -1,7 +1,6 @@
 """Race models on one task, each in a git worktree of its own: `/swarm` and `/merge`."""
 
 import re
-from collections.abc import Sequence
 
 from rift.errors import RiftError
 from rift.extensions import agents
@@ -13,6 +12,7 @@ from rift.runtime.commands import CommandContext
 from rift.runtime.core import Runtime
 from rift.runtime.extension import Registrar
 from rift.runtime.host import Host
+from rift.runtime.requests import Answer, Request
 from rift.runtime.turn import Response
 
 MOST = 8
@@ -32,16 +32,12 @@ with `WINNER: name`."""
 class _Consented(Host):
     """The user has let candidates work unasked. What an ask rule guards is still refused."""
 
-    capabilities = frozenset({"ask"})
+    capabilities = frozenset({"request"})
 
-    def ask(
-        self,
-        question: str,
-        options: Sequence[str] | None = None,
-        secret: bool = False,
-        detail: str = "",
-    ) -> str | None:
-        return options[0] if options and len(options) > 2 else None
+    def request(self, request: Request) -> Answer | None:
+        if request.is_approval and not request.by_rule:
+            return Answer(request.option("allow_once"))
+        return None
 
 
 def setup(rig: Registrar) -> None:

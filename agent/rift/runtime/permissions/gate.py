@@ -13,6 +13,7 @@ from rift.messages import Json
 from rift.runtime.changes import Change
 from rift.runtime.permissions import rules, shell
 from rift.runtime.permissions.rules import PATH_KINDS, Rule, spellings
+from rift.runtime.requests import Answer, Option, Request, RequestKind
 from rift.runtime.tools import Tool, ToolContext
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Gate:
     def __init__(self, roots: list[str]) -> None:
         self.rules: dict[str, list[Rule]] = rules.from_settings({})
         self.mode: bool | None = None  # Set by /approve and /yolo, for this session.
+        self.read_only = False
         self.wrapper: str | None = None
         self._configured: bool | None = None
         self._roots = roots
@@ -84,7 +86,9 @@ class Gate:
         need = self._need(tool.name, tool.kind, subject, context.runtime)
         if need and not tool.proposes:
             detail = text or "\n".join(f"{name}: {value}" for name, value in args.items())
-            self._ask(tool, subject, need, f"Allow {tool.name}?", detail, context)
+            kind: RequestKind = "command" if tool.kind == "bash" else "tool"
+            request = Request(kind, f"Allow {tool.name}?", detail=detail)
+            self._ask(tool, subject, need, request, context)
 
     def approve(self, tool: Tool, change: Change, context: ToolContext) -> Change:
         """The change to write, which a review may have amended."""
@@ -94,15 +98,12 @@ class Gate:
             raise Blocked(f"Change only files inside {runtime.cwd}.")
         if not (need := self._need(tool.name, kind, subject, runtime)):
             return change
-        if "review" in runtime.host.capabilities:
-            if (text := runtime.host.review(tool.name, change)) is None:
-                raise Blocked("The user rejected this change.")
-            return replace(change, new=text)
         real = os.path.realpath(change.path)
         shown = os.path.relpath(real, runtime.cwd) if _is_inside(real, runtime.cwd) else real
-        question, diff = f"Allow {tool.name} of {shown}?", "\n".join(change.diff())
-        self._ask(replace(tool, kind=kind), subject, need, question, diff, context)
-        return change
+        diff = "\n".join(change.diff())
+        request = Request("edit", f"Allow {tool.name} of {shown}?", detail=diff, change=change)
+        answer = self._ask(replace(tool, kind=kind), subject, need, request, context)
+        return change if answer.content is None else replace(change, new=answer.content)
 
     def _need(self, name: str, kind: str, subject: _Subject, runtime: "Runtime") -> str | None:
         """What calls for a question, if anything does: a `rule` or the `mode`."""
@@ -117,28 +118,40 @@ class Gate:
         return "mode" if kind in _ASKING_KINDS and self.approves(runtime) else None
 
     def _ask(
-        self, tool: Tool, subject: _Subject, need: str, question: str, detail: str, ctx: ToolContext
-    ) -> None:
+        self, tool: Tool, subject: _Subject, need: str, request: Request, ctx: ToolContext
+    ) -> Answer:
+        """Put a request to the user, with its options. Returns only if they allow the call."""
         runtime = ctx.runtime
-        if "ask" not in runtime.host.capabilities:
+        if not runtime.host.can_answer(request.kind):
             raise Blocked("Denied: this needs approval, and there is no user to ask.")
-        always = "always allow " + ", ".join(f"'{_shown(grant)}'" for grant in subject.grants)
         is_edit = tool.kind in ("write", "edit")
-        session = f"always allow {tool.name}" if is_edit else f"allow all {tool.name}"
-        wider = [always] * bool(subject.grants) + [f"{session} this session"]
+        options = [Option("allow once", "allow_once")]
+        if need == "mode":
+            if subject.grants:
+                shown = ", ".join(f"'{_shown(grant)}'" for grant in subject.grants)
+                options.append(Option(f"always allow {shown}", "allow_always"))
+            scope = "always allow" if is_edit else "allow all"
+            options.append(Option(f"{scope} {tool.name} this session", "allow_session"))
+        request = replace(
+            request,
+            options=(*options, Option("deny", "deny")),
+            call_id=ctx.call_id or None,
+            tool=tool.name,
+            by_rule=need == "rule",
+        )
         with self._asking:  # Sub-agents take turns, and one's answer may settle another's question.
             ctx.cancel_flag.check()
             if not self._need(tool.name, tool.kind, subject, runtime):
-                return
-            options = ["allow once", *(wider if need == "mode" else []), "deny"]
-            answer = runtime.host.ask(question, options, detail=detail)
+                return Answer()
+            answer = runtime.host.request(request) or Answer()
         ctx.cancel_flag.check()
-        if answer not in options[:-1]:
-            raise Blocked("The user denied this. Do not try another way; ask what they want.")
-        if answer == always:
+        if not answer.allows or answer.option not in options:
+            raise Blocked(_denial(answer))
+        if answer.option == request.option("allow_always"):
             self._grant(subject.grants, runtime)
-        elif answer != options[0]:
+        elif answer.option == request.option("allow_session"):
             self._session.append(Rule.parse(f"{tool.name}(./**)" if is_edit else tool.name))
+        return answer
 
     def _grant(self, grants: tuple[str, ...], runtime: "Runtime") -> None:
         self.rules["allow"] += map(Rule.parse, grants)
@@ -183,6 +196,13 @@ class Gate:
             ),
             () if None in grants else tuple(dict.fromkeys(f"Bash({each})" for each in grants)),
         )
+
+
+def _denial(answer: Answer) -> str:
+    """What the model reads when the user does not allow a call."""
+    if answer.option and answer.text.strip():
+        return f"The user denied this, and said: {answer.text.strip()}"
+    return "The user denied this. Do not try another way; ask what they want."
 
 
 def _plain(tool: Tool, text: str) -> _Subject:

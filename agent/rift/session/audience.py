@@ -1,0 +1,44 @@
+"""A Session's subscribers, who all hear the same events in the same order."""
+
+import logging
+import threading
+from collections import deque
+
+from rift.runtime.events import Event
+from rift.runtime.streams import Sink
+from rift.session.history import History
+
+
+class Audience:
+    def __init__(self) -> None:
+        # It also guards the Session's state, so that a snapshot and the events after it agree.
+        self.lock = threading.Condition(threading.RLock())
+        self.listeners: list[Sink] = []
+        self.history = History()
+        self._undelivered: deque[tuple[Event, list[Sink]]] = deque()
+        self._is_delivering = False
+
+    def publish(self, event: Event) -> None:
+        with self.lock:
+            self.history.add(event)
+            self.deliver(event, list(self.listeners))
+
+    def deliver(self, event: Event, listeners: list[Sink]) -> None:
+        """An event that a listener causes waits until everyone has heard the one before."""
+        self._undelivered.append((event, listeners))
+        if self._is_delivering:
+            return
+        self._is_delivering = True
+        try:
+            while self._undelivered:
+                _tell(*self._undelivered.popleft())
+        finally:
+            self._is_delivering = False
+
+
+def _tell(event: Event, listeners: list[Sink]) -> None:
+    for listener in listeners:
+        try:
+            listener(event)
+        except Exception:  # A fault in drawing must not end the turn, or silence other hosts.
+            logging.getLogger("rift").exception("A subscriber failed on %s", event.type)

@@ -1,0 +1,88 @@
+"""What a Session reports, beside the events of its Runtime."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rift.messages import Image, Json
+from rift.runtime.events import Event, TurnEnd
+from rift.runtime.jobs import JobCompletion
+from rift.runtime.requests import Answer, Request
+
+WorkKind = Literal["prompt", "command", "shell", "follow_up", "action"]
+
+_ids = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Something that a Session was given to do."""
+
+    kind: WorkKind
+    text: str = ""  # As it was typed. Empty for a follow-up or an action.
+    images: tuple[Image, ...] = ()
+    attached: str = ""
+    steer: bool = False  # The model gets it before its next step.
+    aside: bool = False  # It runs beside a turn.
+    id: int = field(default_factory=lambda: next(_ids))
+
+
+@dataclass(frozen=True)
+class Status:
+    id: str
+    cwd: str
+    model: str
+    reasoning: str | None
+    used: int  # Tokens of the window.
+    window: int
+    saved: int  # Tokens that sift has saved.
+    approves: bool
+    read_only: bool
+    jobs: int  # Running in the background.
+    looping: bool  # A command is scheduled.
+
+
+@dataclass(frozen=True)
+class Snapshot(Event):
+    """All that is needed to draw the conversation, in place of whatever was drawn before."""
+
+    reason: Literal["opened", "changed", "asked"]
+    status: Status
+    history: tuple[Event, ...]  # To be rendered like live events.
+    plan: list[Json]
+    work: Work | None
+    waiting: tuple[Work, ...]
+    requests: tuple[Request, ...]
+
+
+@dataclass(frozen=True)
+class Started(Event):
+    work: Work
+
+
+@dataclass(frozen=True)
+class Finished(Event):
+    work: Work
+    ok: bool  # Nothing failed or was cancelled, and its last turn completed.
+    end: TurnEnd | None  # Of its last turn, if it had one.
+
+
+@dataclass(frozen=True)
+class QueueChanged(Event):
+    waiting: tuple[Work, ...]
+
+
+@dataclass(frozen=True)
+class RequestOpened(Event):
+    request: Request
+
+
+@dataclass(frozen=True)
+class RequestClosed(Event):
+    request: Request
+    answer: Answer | None  # None if it was dismissed or withdrawn. A secret's text is left out.
+
+
+@dataclass(frozen=True)
+class JobFinished(Event):
+    job: JobCompletion
