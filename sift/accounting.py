@@ -13,15 +13,16 @@ if TYPE_CHECKING:
     from sift.pipeline import Origin, Shown
     from sift.state.config import Config
 
+OWN_SOURCES = ("run", "run-view", "view", "recall")  # sift's commands, as against a host's hook.
 _MOST_COUNTED = 256 << 10  # Bytes of untouched output that are worth an exact count.
 # What each host puts in the environment of its commands.
-_HOST_MARKS = {
+HOST_MARKS = {
     "CODEX_THREAD_ID": "codex",
     "OPENCODE": "opencode",
+    "PI_CODING_AGENT": "pi",
     "GEMINI_CLI": "gemini",
     "CLAUDECODE": "claude",
 }
-_OWN_SOURCES = ("run", "view", "recall")
 
 
 def record(shown: "Shown", origin: "Origin", config: "Config", streamed: int = 0) -> None:
@@ -116,6 +117,6 @@ def _size(text: str) -> dict[str, int | None]:
 
 def _host_around(source: str) -> str | None:
     """The host that started one of sift's own commands. Any other source names its host itself."""
-    if source not in _OWN_SOURCES:
+    if source not in OWN_SOURCES:
         return None
-    return next((host for mark, host in _HOST_MARKS.items() if mark in os.environ), None)
+    return next((host for mark, host in HOST_MARKS.items() if mark in os.environ), None)

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from sift.accounting import HOST_MARKS
 from tests.support import Sift
 
 
@@ -15,6 +16,8 @@ def scratch(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("XDG_", "GIT_", "SIFT_", "PYTHON", "LC_", "RUST_", "NO_COLOR")):
             monkeypatch.delenv(name)
+    for name in HOST_MARKS:  # The suite may itself be run by an agent.
+        monkeypatch.delenv(name, raising=False)
     for folder in ("home", "work"):
         (tmp_path / folder).mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))

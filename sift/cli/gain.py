@@ -45,6 +45,7 @@ def _flag(*names: str, help: str) -> Callable[[Callable[..., None]], Callable[..
 @click.option("--until", callback=_instant, metavar="WHEN", help="Before a UTC date or Unix ms.")
 @click.option("--command", metavar="LABEL", help="Only this command, such as git.")
 @click.option("--source", metavar="LABEL", help="Only this source, such as run or run-view.")
+@click.option("--host", metavar="NAME", help="Only this host, such as claude, codex or rift.")
 @_flag("--json", "as_json", help="Print JSON.")
 @_flag("--csv", "as_csv", help="Print totals, periods or history as CSV.")
 @_flag("--reset", help="Delete the usage history. Saved originals stay.")
@@ -57,17 +58,21 @@ def gain(
     until: int | None,
     command: str | None,
     source: str | None,
+    host: str | None,
     as_json: bool,
     as_csv: bool,
     reset: bool,
     **periods: bool,
 ) -> None:
-    """Report the o200k_base tokens of command output before and after sift.
+    """Report the tokens that sift saved, out of all the tool output that your hosts sent.
 
-    These are counts of output, not of a bill or of a whole conversation.
+    Recalls and repeated calls count against the saving. These are o200k_base tokens of output,
+    each counted once, and not a bill.
     """
-    kinds = [kind for kind in summary.PERIODS if periods[kind]] or ["daily"] * graph
-    chosen = records.Filter(since, until, command, source, project and _checkout(project))
+    kinds = [kind for kind in summary.PERIODS if periods[kind]]
+    if graph and not kinds:
+        kinds = ["daily"]
+    chosen = records.Filter(since, until, command, source, project and _checkout(project), host)
     collect()
     if reset:
         if chosen != records.Filter() or kinds or history or limit or as_json or as_csv:
@@ -83,9 +88,8 @@ def gain(
         raise click.UsageError("--since is later than --until.")
     report = summary.summarise(records.load(), chosen, kinds, history or bool(limit), limit)
     if as_json or as_csv:
-        streams.write(
-            (export.as_json if as_json else export.as_csv)(report).encode(errors="replace")
-        )
+        exported = export.as_json(report) if as_json else export.as_csv(report)
+        streams.write(exported.encode(errors="replace"))
     else:
         click.echo(text.render(report, graph=graph))
     try:

@@ -5,6 +5,7 @@ import os
 
 import click
 
+from sift import accounting, runner
 from sift.cli import streams
 from sift.gain import layout
 from sift.state import originals
@@ -52,6 +53,8 @@ def recall(
         raise click.UsageError("Give an ID, or --list with an optional --json.")
     literal = None if grep is None else os.fsencode(grep)
     data, more = originals.select(originals.read(name, stderr=stderr), start, lines, literal)
+    if runner.may_reach_a_model():
+        accounting.record_recall("recall", ".", data)
     streams.write(data)
     if more and lines is None:
         click.echo(f"sift: more lines follow; continue with --from {more}", err=True)

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, fields
 
 from sift.gain import layout
-from sift.gain.records import Record
+from sift.gain.records import TIERS, UNSPLIT, Record
 from sift.gain.summary import Report, Totals
 
 _TOTALS = (
@@ -17,8 +17,18 @@ _TOTALS = (
     "output_tokens",
     "saved_tokens",
     "saved_percent",
+    "all_tokens",
+    "saved_percent_of_all",
+    "seen_percent",
+    "untouched_tokens",
+    "estimated_tokens",
+    "gross_saved_tokens",
+    "recall_tokens",
+    "repeat_tokens",
 )
-_RECORD = (*(each.name for each in fields(Record)), "saved_tokens")
+_STORED = [each.name for each in fields(Record)]
+_ADDED_AT = _STORED.index("host")  # Later columns go last, so that no released one moves.
+_RECORD = (*_STORED[:_ADDED_AT], "saved_tokens", *_STORED[_ADDED_AT:])
 
 
 def _row(item: Totals | Record) -> dict[str, object]:
@@ -27,12 +37,21 @@ def _row(item: Totals | Record) -> dict[str, object]:
     }
 
 
+def _tiers(totals: Totals) -> dict[str, int]:
+    return {tier: totals.tiers[tier] for tier in (*TIERS, UNSPLIT)}
+
+
 def as_json(report: Report) -> str:
     document: dict[str, object] = {
         "version": 1,
         "tokenizer": "o200k_base",
         "filter": asdict(report.chosen),
         "totals": _row(report.totals),
+        "tiers": _tiers(report.totals),
+        "hosts": [
+            {"host": host, **_row(totals), "tiers": _tiers(totals)}
+            for host, totals in report.hosts.items()
+        ],
         "commands": [
             {"command": command, **_row(totals), "unmeasured": totals.reasons}
             for command, totals in report.commands.items()

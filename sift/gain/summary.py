@@ -1,10 +1,11 @@
-"""Totals over records: overall, by command and by period."""
+"""Totals over records: overall, and by host, tier, command and period."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
 from datetime import date, timedelta
 
+from sift.accounting import OWN_SOURCES
 from sift.gain.records import Filter, History, Record
 
 # Each kind of period, and the name of the one that holds a day.
@@ -13,22 +14,51 @@ PERIODS: dict[str, Callable[[date], str]] = {
     "weekly": lambda day: (day - timedelta(day.weekday())).isoformat(),
     "monthly": lambda day: day.isoformat()[:7],
 }
+_NOT_FOR_A_MODEL = ("terminal", "file", "closed")
+_HOUR_MS = 3_600_000
 
 
 @dataclass
 class Totals:
+    """`input_tokens` and `output_tokens` cover the measured results; `all_tokens` covers all."""
+
     runs: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     reasons: Counter[str] = field(default_factory=Counter)  # Of the unmeasured runs.
+    untouched_tokens: int = 0
+    estimated_tokens: int = 0  # The part of the untouched ones that is worked out from bytes.
+    tiers: Counter[str] = field(default_factory=Counter)
+    extra_calls: Counter[str] = field(default_factory=Counter)
+    extra_tokens: Counter[str] = field(default_factory=Counter)
+    results: int = 0  # The runs whose output a model read.
+    sized_results: int = 0
+    blind_results: int = 0  # From a route that cannot tell what it misses.
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, *, sees_all: bool = False) -> None:
         self.runs += 1
-        if record.input_tokens is None or record.output_tokens is None:
+        if not record.is_measured:
             self.reasons[record.unmeasured or "unknown"] += 1
+        if record.unmeasured in _NOT_FOR_A_MODEL:
+            return
+        self.results += 1
+        if record.is_sized:
+            self.sized_results += 1
+        if not sees_all:
+            self.blind_results += 1
+        for tier, saved in record.by_tier().items():
+            self.tiers[tier] += saved
+        before = (record.input_tokens or 0) if record.is_measured else 0
+        after = (record.output_tokens or 0) if record.is_measured else 0
+        if record.extra:
+            self.extra_calls[record.extra] += 1
+            self.extra_tokens[record.extra] += before + record.passed_tokens
+            self.output_tokens += after + record.passed_tokens
         else:
-            self.input_tokens += record.input_tokens
-            self.output_tokens += record.output_tokens
+            self.input_tokens += before
+            self.output_tokens += after
+            self.untouched_tokens += record.passed_tokens
+            self.estimated_tokens += record.estimated_tokens
 
     @property
     def unmeasured_runs(self) -> int:
@@ -39,12 +69,55 @@ class Totals:
         return self.runs - self.unmeasured_runs
 
     @property
+    def all_tokens(self) -> int:
+        """What the model would have read without sift."""
+        return self.input_tokens + self.untouched_tokens
+
+    @property
     def saved_tokens(self) -> int:
+        """Less what recalls and repeated calls brought in."""
         return self.input_tokens - self.output_tokens
 
     @property
+    def gross_saved_tokens(self) -> int:
+        return self.saved_tokens + self.extra_tokens.total()
+
+    @property
+    def recall_tokens(self) -> int:
+        return self.extra_tokens["recall"]
+
+    @property
+    def repeat_tokens(self) -> int:
+        return self.extra_tokens["repeat"]
+
+    @property
     def saved_percent(self) -> float | None:
-        return round(100 * self.saved_tokens / self.input_tokens, 1) if self.input_tokens else None
+        return _percent(self.saved_tokens, self.input_tokens)
+
+    @property
+    def saved_percent_of_all(self) -> float | None:
+        return _percent(self.saved_tokens, self.all_tokens)
+
+    @property
+    def seen_percent(self) -> float | None:
+        """The share of the results whose size is known. None if their number is not."""
+        return None if self.blind_results else _percent(self.sized_results, self.results)
+
+    @property
+    def saw_all(self) -> bool:
+        return not self.blind_results and self.sized_results == self.results
+
+
+def combined(parts: Iterable[Totals]) -> Totals:
+    whole = Totals()
+    for part in parts:
+        for name in (each.name for each in fields(Totals)):
+            setattr(whole, name, getattr(whole, name) + getattr(part, name))
+    return whole
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return round(100 * part / whole, 1) if whole else None
 
 
 @dataclass(frozen=True)
@@ -57,30 +130,55 @@ class Report:
     history: list[Record] | None
     unreadable_lines: int
     newer_lines: int
+    hosts: dict[str, Totals] = field(default_factory=dict)
 
 
 def summarise(
     history: History, chosen: Filter, kinds: list[str], listed: bool, limit: int | None
 ) -> Report:
     records = [record for record in history.records if chosen.accepts(record)]
+    watched_since = _watched_since(history.records)
     totals = Totals()
     commands: dict[str, Totals] = defaultdict(Totals)
+    hosts: dict[str, Totals] = defaultdict(Totals)
     periods: dict[str, dict[str, Totals]] = {kind: defaultdict(Totals) for kind in kinds}
     for record in records:
-        totals.add(record)
-        commands[record.command].add(record)
-        for kind, buckets in periods.items():
-            buckets[PERIODS[kind](_day(record))].add(record)
+        sees_all = _sees_all(record, watched_since)
+        groups = [totals, commands[record.command], hosts[record.host or record.source]]
+        groups += [buckets[PERIODS[kind](_day(record))] for kind, buckets in periods.items()]
+        for group in groups:
+            group.add(record, sees_all=sees_all)
     return Report(
         chosen,
         (_day(records[0]), _day(records[-1])) if records else None,
         totals,
-        dict(sorted(commands.items(), key=lambda item: (-item[1].saved_tokens, item[0]))),
+        _best_first(commands),
         periods,
         records[-(limit or 0) :] if listed else None,
         history.unreadable_lines,
         history.newer_lines,
+        _best_first(hosts),
     )
+
+
+def _watched_since(records: list[Record]) -> dict[str | None, int]:
+    """When each host's route first said that it sees every result."""
+    return {record.host: record.time_ms for record in reversed(records) if record.sees == "all"}
+
+
+def _sees_all(record: Record, watched_since: dict[str | None, int]) -> bool:
+    """Whether the results around this one were recorded too.
+
+    A command that a hook wrapped cannot know, and may end before that hook's first record.
+    """
+    if record.source in OWN_SOURCES or record.extra == "recall":
+        since = watched_since.get(record.host)
+        return since is not None and since - _HOUR_MS <= record.time_ms
+    return record.sees == "all"
+
+
+def _best_first(groups: dict[str, Totals]) -> dict[str, Totals]:
+    return dict(sorted(groups.items(), key=lambda item: (-item[1].saved_tokens, item[0])))
 
 
 def _day(record: Record) -> date:

@@ -4,10 +4,11 @@ import click
 
 from sift.gain import layout
 from sift.gain.layout import bar, counted, number, percent
-from sift.gain.records import Filter, Record
-from sift.gain.summary import Report, Totals
+from sift.gain.records import TIERS, UNSPLIT, Filter, Record
+from sift.gain.summary import Report, Totals, combined
 
 _TOP = 10
+_FIGURE_HEADS = ("Runs", "Before", "After", "Saved", "")
 _PERIOD_HEADS = {"daily": "Day (UTC)", "weekly": "Week from", "monthly": "Month"}
 _REASONS = {
     "binary": "not text",
@@ -15,22 +16,27 @@ _REASONS = {
     "disabled": "sift was disabled",
     "excluded": "excluded in config",
     "fault": "a fault in sift",
+    "file": "sent to a file",
     "large": "too large",
     "raw": "asked for raw",
     "small": "under 64 bytes",
     "signal": "interrupted",
     "streamed": "still running, so streamed",
     "terminal": "on a terminal",
+    "untouched": "out of the hook's reach",
     "view": "an explicit view",
 }
+_TIER_NAMES = {"numbers": "line numbers", UNSPLIT: "several tiers"}
+_EXTRA_CALLS = {"recall": "recall", "repeat": "repeated call"}
 
 
 def render(report: Report, *, graph: bool) -> str:
     if report.totals.runs:
-        parts = [_headline(report), _savers(report.commands), _unmeasured(report.commands)]
+        parts = [_headline(report), _hosts(report.hosts), _tiers(report.totals)]
+        parts += [_savers(report.commands), _unmeasured(report.commands)]
         parts += [_periods(kind, buckets, graph) for kind, buckets in report.periods.items()]
         parts.append(_history(report.history) if report.history else "")
-        parts.append("Exact o200k_base tokens of command output, not of a whole conversation.")
+        parts.append(_footnote(report.totals))
     elif report.chosen == Filter():
         parts = ["Nothing is recorded yet. Try: sift run --capture -- git status"]
     else:
@@ -45,32 +51,78 @@ def render(report: Report, *, graph: bool) -> str:
 def _headline(report: Report) -> str:
     totals = report.totals
     saved = f"sift saved {counted(totals.saved_tokens, 'token')}"
-    if totals.input_tokens:
-        saved += f" ({percent(totals.saved_percent)})"
+    if totals.all_tokens:
+        whole = "of all tool output" if _is_everything(report) else "of tool output that it saw"
+        share = percent(totals.saved_percent_of_all)
+        saved += f" ({share}) out of the {number(totals.all_tokens)} {whole}"
     scope = [
         " to ".join(dict.fromkeys(map(str, report.span or ()))),
         layout.printable(report.chosen.project or "all projects"),
         f"{counted(totals.runs, 'run')}, {totals.measured_runs:,} measured",
     ]
-    lines = [click.style(saved, fg="green", bold=True), " · ".join(scope)]
-    if totals.input_tokens:
-        width = len(number(totals.input_tokens))
+    colour = "green" if totals.saved_tokens >= 0 else "red"
+    lines = [click.style(saved, fg=colour, bold=True), " · ".join(scope)]
+    if totals.blind_results:
+        lines.append(
+            "sift cannot tell how much else the model read, so the real share may be lower."
+        )
+    elif not totals.saw_all:
+        lines.append(f"sift saw {_seen(totals)}, so the real share is lower.")
+    if totals.all_tokens:
+        counts = {"before": totals.all_tokens, "after": totals.all_tokens - totals.saved_tokens}
+        most = max(counts.values())
         lines.append("")
-        for name, count in (("before", totals.input_tokens), ("after", totals.output_tokens)):
-            lines.append(f"{name:6}  {count:{width},}  {bar(count, totals.input_tokens, 48)}")
+        for name, count in counts.items():
+            lines.append(f"{name:6}  {count:{len(number(most))},}  {bar(count, most, 48)}")
     return "\n".join(lines)
 
 
+def _is_everything(report: Report) -> bool:
+    return report.totals.saw_all and not (report.chosen.command or report.chosen.source)
+
+
+def _seen(totals: Totals) -> str:
+    if totals.blind_results == totals.results:
+        return "cannot tell"
+    if totals.blind_results:
+        return f"cannot tell around {totals.blind_results:,} of these"
+    if totals.saw_all:
+        return "all"
+    return (
+        f"{totals.sized_results:,} of {totals.results:,} results ({percent(totals.seen_percent)})"
+    )
+
+
+def _hosts(hosts: dict[str, Totals]) -> str:
+    cells = [
+        [name, *_figures(totals), _seen(totals)] for name, totals in hosts.items() if totals.results
+    ]
+    heads = ["Host", *_FIGURE_HEADS, "Output seen"]
+    return layout.table(heads, cells, "<>>>>><") if cells else ""
+
+
+def _tiers(totals: Totals) -> str:
+    """What saved tokens and what spent them again. The rows add up to the headline."""
+    rows = [(_TIER_NAMES.get(tier, tier), totals.tiers[tier]) for tier in (*TIERS, UNSPLIT)]
+    for kind, calls in totals.extra_calls.items():
+        rows.append((counted(calls, _EXTRA_CALLS.get(kind, kind)), -totals.extra_tokens[kind]))
+    most = max(saved for _, saved in rows)
+    cells = [[name, number(saved), bar(saved, most, 16)] for name, saved in rows if saved]
+    return layout.table(["Saved by", "Tokens", ""], cells, "<><") if cells else ""
+
+
+def _footnote(totals: Totals) -> str:
+    note = "o200k_base tokens of tool output, each result counted once. Prompts are not counted."
+    if totals.estimated_tokens:
+        note += f"\n{number(totals.estimated_tokens)} untouched tokens are estimated from bytes."
+    return note
+
+
 def _savers(commands: dict[str, Totals]) -> str:
-    rows = [(name, totals) for name, totals in commands.items() if totals.measured_runs]
+    rows = [(name, totals) for name, totals in commands.items() if totals.sized_results]
     if len(rows) > _TOP + 1:  # Fold the rest into one row, so that the rows add up to the total.
         rest = [totals for _, totals in rows[_TOP:]]
-        others = Totals(
-            sum(totals.measured_runs for totals in rest),
-            sum(totals.input_tokens for totals in rest),
-            sum(totals.output_tokens for totals in rest),
-        )
-        rows[_TOP:] = [(f"({len(rest)} others)", others)]
+        rows[_TOP:] = [(f"({len(rest)} others)", combined(rest))]
     return _totals_table("Saves most", rows, graph=True) if rows else ""
 
 
@@ -81,22 +133,25 @@ def _periods(kind: str, buckets: dict[str, Totals], graph: bool) -> str:
 def _totals_table(head: str, rows: list[tuple[str, Totals]], *, graph: bool) -> str:
     most = max(totals.saved_tokens for _, totals in rows)
     cells = [
-        [
-            name,
-            number(totals.measured_runs),
-            number(totals.input_tokens),
-            number(totals.output_tokens),
-            number(totals.saved_tokens),
-            percent(totals.saved_percent),
-            bar(totals.saved_tokens, most, 16) if graph else "",
-        ]
+        [name, *_figures(totals), bar(totals.saved_tokens, most, 16) if graph else ""]
         for name, totals in rows
     ]
-    return layout.table([head, "Runs", "Before", "After", "Saved", "", ""], cells, "<>>>>><")
+    return layout.table([head, *_FIGURE_HEADS, ""], cells, "<>>>>><")
+
+
+def _figures(totals: Totals) -> list[str]:
+    return [
+        number(totals.sized_results),
+        number(totals.all_tokens),
+        number(totals.all_tokens - totals.saved_tokens),
+        number(totals.saved_tokens),
+        percent(totals.saved_percent_of_all),
+    ]
 
 
 def _unmeasured(commands: dict[str, Totals]) -> str:
     passed = [(name, totals.reasons) for name, totals in commands.items() if totals.reasons]
+    passed = [(name, reasons) for name, reasons in passed if "recall" not in reasons]
     passed.sort(key=lambda row: row[1]["small"] - row[1].total())  # Tiny output is no lost saving.
     cells = [
         [
@@ -108,9 +163,7 @@ def _unmeasured(commands: dict[str, Totals]) -> str:
     ]
     if rest := passed[_TOP:]:
         cells.append([f"({len(rest)} more)", number(sum(row[1].total() for row in rest)), ""])
-    return (
-        layout.table(["Passed through, unmeasured", "Runs", "Why"], cells, "<><") if cells else ""
-    )
+    return layout.table(["Passed through", "Runs", "Why"], cells, "<><") if cells else ""
 
 
 def _history(records: list[Record]) -> str:
@@ -120,11 +173,22 @@ def _history(records: list[Record]) -> str:
             record.command,
             record.source,
             number(record.exit_code),
-            number(record.input_tokens),
-            number(record.output_tokens),
-            record.unmeasured or record.presenter or record.encoding or "unchanged",
+            *_before_and_after(record),
+            record.extra or record.unmeasured or _how(record),
         ]
         for record in records
     ]
     heads = ["Time (UTC)", "Command", "Source", "Status", "Before", "After", "How"]
     return layout.table(heads, cells, "<<<>>><")
+
+
+def _before_and_after(record: Record) -> list[str]:
+    if not record.is_sized:
+        return ["-", "-"]
+    before = 0 if record.extra else (record.input_tokens or 0) + record.passed_tokens
+    return [number(before), number((record.output_tokens or 0) + record.passed_tokens)]
+
+
+def _how(record: Record) -> str:
+    tiers = [tier for tier in ("memory", "numbers") if tier in record.by_tier()]
+    return record.presenter or record.encoding or ", ".join(tiers) or "unchanged"

@@ -89,6 +89,11 @@ def _origin(argv: list[str], source: str) -> pipeline.Origin:
     return origin
 
 
+def may_reach_a_model() -> bool:
+    """False if our stdout is a terminal, or a file of its own."""
+    return not system.is_terminal(1) and 1 not in _redirected()
+
+
 def _redirected() -> set[int]:
     """Which of stdout and stderr go to a file of their own, as after `> p.patch`.
 

@@ -43,7 +43,9 @@ def rows(sift, *words):
 def test_the_report(sift, history):
     text = sift("gain", "--weekly", "--graph").stdout.decode()
     lines = [line.split() for line in text.splitlines()]
-    assert lines[0] == ["sift", "saved", "1,540", "tokens", "(61.6%)"]
+    assert text.startswith(
+        "sift saved 1,540 tokens (61.6%) out of the 2,500 of tool output that it"
+    )
     cargo = lines.index(["cargo", "1", "2,000", "500", "1,500", "75.0%", "█" * 16])
     assert lines[cargo + 1][:5] == ["git", "2", "500", "460", "40"]
     assert ["vim", "1", "on", "a", "terminal"] in lines
@@ -91,7 +93,7 @@ def test_rows_add_up_when_there_are_many_commands(sift):
     counts = {"input_tokens": 10, "output_tokens": 7}
     store(sift, *({"command": f"tool{n}", **counts} for n in range(25)))
     lines = [line.split() for line in sift("gain").stdout.decode().splitlines()]
-    assert sum(int(line[-3]) for line in lines if "30.0%" in line) == 75
+    assert sum(int(line[-3]) for line in lines if line[-2:-1] == ["30.0%"]) == 75
 
 
 @pytest.mark.parametrize("label", ["=1+1", "+a", "-a", "@a", "\t=a", "\r=a", " =a"])
