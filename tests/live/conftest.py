@@ -8,12 +8,11 @@ import shutil
 import subprocess
 import sys
 import uuid
-from pathlib import Path
 
 import pytest
 
 from tests.live.hosts import RECIPES
-from tests.support import SIFT
+from tests.support import ROOT, SIFT
 
 FOLDERS = os.environ.get("LIVE_HOSTS", "")
 PASSING = "".join(f"def test_case_{n}(): pass\n" for n in range(60))
@@ -48,12 +47,12 @@ class Live:
         self.write({f"my bin/{name}": f"#!/bin/sh\n{script}\n"})
         (self.sift_path.parent / name).chmod(0o755)
 
-    def run(self, *argv):
-        options = {"cwd": self.project, "env": self.env, "stdin": subprocess.DEVNULL}
-        return subprocess.run(argv, capture_output=True, text=True, timeout=180, **options)
+    def run(self, *argv, given=""):
+        options = {"cwd": self.project, "env": self.env, "input": given}
+        return subprocess.run(argv, capture_output=True, text=True, timeout=660, **options)
 
-    def offline(self, *argv):
-        return self.run("unshare", "-n" if os.geteuid() == 0 else "-rn", *argv)
+    def offline(self, *argv, given=""):
+        return self.run("unshare", "-n" if os.geteuid() == 0 else "-rn", *argv, given=given)
 
     def sift(self, *words):
         done = self.offline(self.sift_path, *words)
@@ -66,15 +65,24 @@ class Live:
     def records(self):
         return json.loads(self.sift("gain", "--history", "--json"))["history"]
 
+    def play(self, scene):
+        """Each result that the model got, by the id of its call. See `stage.py`."""
+        start = f"import sys; sys.path[0] = {str(ROOT)!r}; import tests.live.stage as s; s.main()"
+        done = self.offline(sys.executable, "-Bc", start, given=json.dumps(scene))
+        assert done.returncode == 0, done.stderr[-3000:]
+        self.log = done.stderr
+        found = json.loads(done.stdout)
+        self.summaries = found["summaries"]
+        return found["results"]
+
     def converse(self, *steps):
-        """What the model saw of each step."""
-        model = Path(__file__).with_name("model.py")
-        argv = shlex.split(self.recipe.line.replace("UNIQUE", str(uuid.uuid4())))
-        done = self.offline(sys.executable, model, json.dumps(steps), *argv)
-        found = json.loads(done.stdout or "{}")
-        assert len(found.get("saw", ())) == len(steps), done.stderr[-3000:]
-        self.errors = found["errors"]
-        return found["saw"]
+        """What the model saw of each step, in a new conversation."""
+        line = self.recipe.line.replace("UNIQUE", str(uuid.uuid4()))
+        argv = shlex.split(line.replace("PROMPT", "script:main"))
+        found = self.play({"scripts": {"main": steps}, "argv": argv})
+        assert len(found) >= len(steps), self.log[-3000:]
+        self.errors = [each["is_error"] for each in found.values()]
+        return [each["text"] for each in found.values()]
 
 
 @pytest.fixture

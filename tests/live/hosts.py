@@ -22,7 +22,7 @@ def _claude():
     env = {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": "dummy"}
     env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
     files = {".claude/settings.json": json.dumps(rules)}
-    line = "claude -p go --permission-mode default"
+    line = "claude -p PROMPT --permission-mode default"
     return Recipe("claude", line, files, env, "Exit code 1\n", "denied")
 
 
@@ -38,7 +38,7 @@ exclude_slash_tmp = true  # The scratch home is there, and must be as read-only 
 """
     rule = 'prefix_rule(pattern=["make", "denied"], decision="forbidden")\n'
     files = {".codex/config.toml": config, ".codex/rules/default.rules": rule}
-    line = f"codex exec -s workspace-write --dangerously-bypass-hook-trust {flags} go"
+    line = f"codex exec -s workspace-write --dangerously-bypass-hook-trust {flags} PROMPT"
     return Recipe("codex", line, files, {"DUMMY_KEY": "dummy"}, failure, "forbid")
 
 
@@ -46,7 +46,7 @@ def _pi():
     local = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "dummy"}
     models = {"providers": {"local": {**local, "models": [{"id": "m"}]}}}
     files = {".pi/agent/models.json": json.dumps(models)}
-    line = "pi -p --provider local --model m --tools bash,grep go"
+    line = "pi -p --provider local --model m --tools bash,grep PROMPT"
     return Recipe("pi", line, files, {"PI_OFFLINE": "1"}, "Command exited with code 1")
 
 
@@ -57,7 +57,7 @@ def _opencode(program, failure=""):
     config["permission"] = {"bash": {"*": "allow", "make denied*": "deny"}}
     env = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
     files = {".config/opencode/opencode.json": json.dumps(config)}
-    return Recipe("opencode", f"{program} go", files, env, failure, "den")
+    return Recipe("opencode", f"{program} PROMPT", files, env, failure, "den")
 
 
 def _copilot():
@@ -66,7 +66,7 @@ def _copilot():
         "COPILOT_MODEL": "m",
         "COPILOT_OFFLINE": "true",
     }
-    line = "copilot -p go --allow-all-tools --deny-tool 'shell(make)'"
+    line = "copilot -p PROMPT --allow-all-tools --deny-tool 'shell(make)'"
     # Copilot shortens pytest's output itself, unless it runs behind a script.
     return Recipe("copilot", line, {}, env, "completed with exit code 1>", "denied", "suite")
 
@@ -77,7 +77,7 @@ def _gemini():
     files = {".gemini/settings.json": f"// mine\n{json.dumps(settings)}"}
     files[".gemini/policies/deny.toml"] = f'{rule}decision = "deny"\npriority = 900\n'
     env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": URL}
-    line = "gemini -p go -m gemini-2.5-flash --yolo --skip-trust"
+    line = "gemini -p PROMPT -m gemini-2.5-flash --yolo --skip-trust"
     return Recipe("gemini", line, files, env, "Exit Code: 1\n", "denied")
 
 
@@ -93,13 +93,13 @@ provider = "local"
 alias = "m"
 """
     files = {".vibe/config.toml": config}
-    return Recipe("vibe", "vibe -p go --auto-approve", files, {"DUMMY_KEY": "dummy"}, "returncode")
+    return Recipe("vibe", "vibe -p PROMPT --auto-approve", files, {"DUMMY_KEY": "dummy"}, "returncode")
 
 
 def _hermes():
     config = f"model:\n  default: m\n  provider: custom\n  base_url: {URL}/v1\n  api_key: dummy\n"
     files = {".hermes/config.yaml": config, ".profile": 'PATH="$HOME/my bin:$PATH"\n'}
-    return Recipe("hermes", "hermes chat -q go --yolo", files, {}, '"exit_code": 1')
+    return Recipe("hermes", "hermes chat -q PROMPT --yolo", files, {}, '"exit_code": 1')
 
 
 def _openclaw():
@@ -108,7 +108,7 @@ def _openclaw():
     config["agents"] = {"defaults": {"model": "local/m", "workspace": "~/project"}}
     config["tools"] = {"toolSearch": False}
     files = {".openclaw/openclaw.json": json.dumps(config)}
-    line = "openclaw agent --local --agent main --session-id UNIQUE -m go"
+    line = "openclaw agent --local --agent main --session-id UNIQUE -m PROMPT"
     return Recipe("openclaw", line, files, {}, "(Command exited with code 1)")
 
 
