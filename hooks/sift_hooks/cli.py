@@ -18,6 +18,7 @@ from sift_hooks.rewrite import executable, inert
 from sift_hooks.setup import planner
 from sift_hooks.setup.doctor import Finding, examine
 from sift_hooks.setup.plan import Change, Plan
+from sift_hooks.setup.removal import restore_originals
 from sift_hooks.setup.site import Site
 
 HOSTS = hosts.every()
@@ -76,7 +77,8 @@ def init(
         raise click.UsageError("--shell-prefix is for Claude Code, with its hooks.")
     if not chosen:
         raise SiftError("found no coding agent; name one with --agent")
-    site, plan = Site(executable(), _checkout() if project else None, shell_prefix), Plan()
+    site = Site(executable(), _checkout() if project else None, shell_prefix)
+    plan = Plan()
     touched: dict[Host, list[Path]] = {}
     advice: list[str] = []
     for host in chosen:
@@ -89,23 +91,37 @@ def init(
                 host, site, plan, replace_rtk=replace_rtk, as_text=instructions_only
             )
             advice += [f"{host.title}: {step}" for step in steps]
-        after = plan.changes.items()
         touched[host] = [
-            path for path, each in after if before.get(path, each.before) != each.after
+            path
+            for path, change in plan.changes.items()
+            if before.get(path, change.before) != change.after
         ]
-    for host, paths in touched.items():
-        if paths or names or not uninstall:
-            click.echo(click.style(host.title, bold=True) + ": nothing to change" * (not paths))
-        for path in paths:
-            click.echo(_planned(path, plan.changes[path]))
-    for kept in dict.fromkeys(plan.kept):
-        click.echo(f"Kept {layout.printable(kept)}.")
+    if uninstall:
+        restore_originals(
+            [part for host in chosen for part in planner.every_part(host, site)], plan
+        )
+    _show_plan(plan, touched, with_idle_hosts=bool(names) or not uninstall)
     _finish(plan, [Path(host.home()) for host in chosen], site, advice, dry_run)
 
 
-def _planned(path: Path, change: Change) -> str:
-    verb = "create" if change.before is None else "delete" if change.after is None else "change"
-    return f"  {verb} {_shown(path)}  ({', '.join(change.reasons)})"
+def _show_plan(plan: Plan, touched: dict[Host, list[Path]], *, with_idle_hosts: bool) -> None:
+    for host, paths in touched.items():
+        title = click.style(host.title, bold=True)
+        if paths:
+            click.echo(title)
+        elif with_idle_hosts:
+            click.echo(f"{title}: nothing to change")
+        for path in paths:
+            change = plan.changes[path]
+            click.echo(f"  {_verb(change)} {_shown(path)}  ({', '.join(change.reasons)})")
+    for kept in dict.fromkeys(plan.kept):
+        click.echo(f"Kept {layout.printable(kept)}.")
+
+
+def _verb(change: Change) -> str:
+    if change.before is None:
+        return "create"
+    return "delete" if change.after is None else "change"
 
 
 def _finish(plan: Plan, homes: list[Path], site: Site, advice: list[str], dry_run: bool) -> None:
@@ -125,47 +141,63 @@ def _finish(plan: Plan, homes: list[Path], site: Site, advice: list[str], dry_ru
 @_flag("--project", help="Only this checkout's settings.")
 @_flag("--json", "as_json", help="Print JSON.")
 def doctor(names: tuple[str, ...], project: bool, as_json: bool) -> int:
-    """Say for each host whether sift is installed, and send a sample through its hook.
+    """Say for each host that is here whether sift is installed, and send a sample through its hook.
 
     The user's settings and this checkout's are both read. The status is 1 if an installation
     does not work. Nothing is written or recorded.
     """
-    sites = [Site(executable())] * (not project)
-    sites += [Site(executable(), _checkout())] * (project or _checkout() != Path.home().resolve())
+    sites = [] if project else [Site(executable())]
+    if project or _checkout() != Path.home().resolve():
+        sites.append(Site(executable(), _checkout()))
     findings: list[Finding] = []
-    for host in map(HOSTS.__getitem__, dict.fromkeys(names) or HOSTS):
-        found = [examine(host, site) for site in sites]
+    for name in dict.fromkeys(names) or HOSTS:
+        found = [examine(HOSTS[name], site) for site in sites]
         findings += [each for each in found if each.route or each.warnings] or found[:1]
-    try:
-        fault = None if config.load().enabled else f'{config.path()} has "enabled": false'
-    except config.ConfigError as error:
-        fault = str(error)
+    fault = _config_fault()
     if as_json:
         rows = [{**vars(each), "host": each.host.name} for each in findings]
         click.echo(json.dumps({"version": 1, "hosts": rows, "config_fault": fault}, indent=2))
     else:
-        click.echo(
-            layout.page([_report(findings), (fault and f"Nothing is compacted: {fault}") or ""])
-        )
+        closing = f"Nothing is compacted: {fault}" if fault else ""
+        click.echo(layout.page([_report(findings, names), closing]))
     is_used = any(each.route for each in findings)
-    return int(any(each.faults for each in findings) or bool(fault and is_used))
+    is_failing = any(each.faults for each in findings) or (fault and is_used)
+    return 1 if is_failing else 0
 
 
-def _report(findings: list[Finding]) -> str:
+def _config_fault() -> str | None:
+    try:
+        return None if config.load().enabled else f'{config.path()} has "enabled": false'
+    except config.ConfigError as error:
+        return str(error)
+
+
+def _report(findings: list[Finding], asked_for: tuple[str, ...]) -> str:
+    """A row for each host that is here or was asked for, and one line for all the others."""
     lines = []
+    absent = []
     for each in findings:
-        if each.route:
-            verdict = "not working" if each.faults else "ok"
-            verdict = click.style(verdict, fg="red" if each.faults else "green")
-            verdict += f" ({each.route} installed for the {each.scope})"
-        elif each.host.is_present():
-            flag = "" if planner.every_part(each.host, Site(executable())) else " --project"
-            verdict = f"not installed, but the host is here; run `sift init{flag}`"
+        host = each.host
+        if each.route or each.warnings or host.name in asked_for or host.is_present():
+            lines.append(f"{host.title:12} {_verdict(each)}")
+            notes = (*each.faults, *each.warnings, *each.limits)
+            lines += [f"  {layout.printable(note)}" for note in notes]
         else:
-            verdict = "not installed"
-        lines.append(f"{each.host.title:12} {verdict}")
-        lines += [f"  {layout.printable(note)}" for note in (*each.faults, *each.warnings)]
+            absent.append(host.title)
+    if absent:
+        lines.append(f"Not on this machine: {', '.join(absent)}.")
     return "\n".join(lines)
+
+
+def _verdict(finding: Finding) -> str:
+    if finding.route:
+        word, colour = ("not working", "red") if finding.faults else ("ok", "green")
+        return f"{click.style(word, fg=colour)} ({finding.route} installed for the {finding.scope})"
+    if not finding.host.is_present():
+        return "not installed"
+    has_user_parts = planner.every_part(finding.host, Site(executable()))
+    command = "sift init" if has_user_parts else "sift init --project"
+    return f"not installed, but the host is here; run `{command}`"
 
 
 @click.command(short_help="Wrap a shell line in `sift run`, where that is safe.")

@@ -21,7 +21,17 @@ def examine(sift, *words):
 
 def test_nothing_installed_is_no_fault(sift):
     done = sift("doctor")
-    assert (done.returncode, done.stdout.count(b"not installed")) == (0, len(HOSTS))
+    [line] = done.stdout.decode().splitlines()
+    assert (done.returncode, line.count(",") + 1) == (0, len(HOSTS))
+
+
+def test_only_the_hosts_that_are_here_get_a_row(sift, init, home):
+    init("--agent", "vibe")
+    (home / ".codex").mkdir()
+    codex, vibe, rest = sift("doctor").stdout.decode().splitlines()
+    assert (codex.split()[:3], vibe.split()[:2]) == (["Codex", "not", "installed,"], ["Vibe", "ok"])
+    assert rest.startswith("Not on this machine: Claude Code, Pi, ")
+    assert sift("doctor", "--agent", "pi").stdout.split() == [b"Pi", b"not", b"installed"]
 
 
 def test_every_host_passes_the_sample_once_codex_trusts_its_hooks(sift, init, home):

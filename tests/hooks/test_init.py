@@ -24,6 +24,8 @@ SETTINGS = {
 SAVED_AS = {
     "clean": lambda text: text.encode(),
     "BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "no last line end": lambda text: text.rstrip().encode(),
     "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
 }
 
@@ -56,7 +58,7 @@ def test_the_users_settings_come_back_byte_for_byte(init, home, name, saved):
     assert b"\r\n" not in before or after.count(b"\r\n") == after.count(b"\n")
     assert path.with_name(f"{path.name}.sift-backup").read_bytes() == before
     init("--uninstall")
-    assert files(home) == {place: before}
+    assert files(home, backups=True) == {place: before}
 
 
 def test_hosts_are_found_by_folder_or_program(sift, init, home):
@@ -102,6 +104,7 @@ def test_a_relocated_home(sift, init, home, monkeypatch, name, variable, inside)
         "UTF-16": ("gemini", "{}".encode("utf-16")),
         "TOML": ("vibe", "[[hooks]\n"),
         "YAML": ("hermes", "plugins: [a\n"),
+        "mixed line ends": ("hermes", "a: 1\rplugins:\n  enabled:\r  - a\n"),
         "YAML type": ("hermes", "plugins:\n  enabled: yes\n"),
         "marker": ("droid", "<!-- sift v1 damaged\n"),
     },

@@ -93,7 +93,9 @@ provider = "local"
 alias = "m"
 """
     files = {".vibe/config.toml": config}
-    return Recipe("vibe", "vibe -p PROMPT --auto-approve", files, {"DUMMY_KEY": "dummy"}, "returncode")
+    return Recipe(
+        "vibe", "vibe -p PROMPT --auto-approve", files, {"DUMMY_KEY": "dummy"}, "returncode"
+    )
 
 
 def _hermes():

@@ -35,6 +35,10 @@ class Host:
         """What makes compaction automatic. A host without any gets instructions."""
         return []
 
+    def former_parts(self, site: "Site") -> "list[Part]":
+        """What an earlier sift installed, and this one takes out."""
+        return []
+
     def instructions(self, site: "Site") -> "Path | None":
         """The file that the model reads its standing instructions from."""
         return None
@@ -44,6 +48,10 @@ class Host:
 
     def advice(self, site: "Site") -> list[str]:
         """What the user must still do after installing."""
+        return []
+
+    def limits(self, site: "Site") -> list[str]:
+        """What sift cannot reach as it is installed, and what would change that."""
         return []
 
     def obstacles(self, site: "Site") -> list[str]:

@@ -115,7 +115,9 @@ def _whole(result: "Json", fields: "Json", preview: str) -> str | None:
 
 
 class Claude(hosts.Host):
-    name, title, programs = "claude", "Claude Code", ("claude",)
+    name = "claude"
+    title = "Claude Code"
+    programs = ("claude",)
 
     def home(self) -> str:
         return hosts.home("CLAUDE_CONFIG_DIR", ".claude")
@@ -152,7 +154,7 @@ class Claude(hosts.Host):
         ]
 
     def advice(self, site: "Site") -> list[str]:
-        return ["Trust this folder when Claude Code asks."] * bool(site.project)
+        return ["Trust this folder when Claude Code asks."] if site.project else []
 
     def obstacles(self, site: "Site") -> list[str]:
         settings = site.folder(self, ".claude") / "settings.json"

@@ -84,7 +84,9 @@ def _status(payload: "Json") -> int | None:
 
 
 class Codex(hosts.Host):
-    name, title, programs = "codex", "Codex", ("codex",)
+    name = "codex"
+    title = "Codex"
+    programs = ("codex",)
 
     def home(self) -> str:
         return hosts.home("CODEX_HOME", ".codex")

@@ -56,7 +56,9 @@ def _command(text: str, fields: "Json") -> str | None:
 
 
 class Copilot(hosts.Host):
-    name, title, programs = "copilot", "Copilot CLI", ("copilot",)
+    name = "copilot"
+    title = "Copilot CLI"
+    programs = ("copilot",)
 
     def home(self) -> str:
         return hosts.home("COPILOT_HOME", ".copilot")
@@ -76,7 +78,7 @@ class Copilot(hosts.Host):
         return [*hooks, site.rtk_text(self.instructions(site))]
 
     def advice(self, site: "Site") -> list[str]:
-        return ["Trust this folder when Copilot asks."] * bool(site.project)
+        return ["Trust this folder when Copilot asks."] if site.project else []
 
     def sample(self, text: str) -> "Json":
         text += "<shellId: 0 completed with exit code 0>"

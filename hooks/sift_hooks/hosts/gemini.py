@@ -34,7 +34,9 @@ def answer(payload: "Json") -> "Json | None":
 
 
 class Gemini(hosts.Host):
-    name, title, programs = "gemini", "Gemini CLI", ("gemini",)
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
 
     def home(self) -> str:
         return os.path.join(hosts.home("GEMINI_CLI_HOME", ""), ".gemini")
@@ -56,7 +58,7 @@ class Gemini(hosts.Host):
         ]
 
     def advice(self, site: "Site") -> list[str]:
-        return ["Trust this folder when Gemini CLI asks."] * bool(site.project)
+        return ["Trust this folder when Gemini CLI asks."] if site.project else []
 
     def sample(self, text: str) -> "Json":
         call = {"tool_name": "run_shell_command", "tool_input": {"command": "cargo test"}}

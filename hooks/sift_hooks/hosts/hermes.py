@@ -8,7 +8,9 @@ from sift_hooks.setup.site import Site
 
 
 class Hermes(hosts.Host):
-    name, title, programs = "hermes", "Hermes", ("hermes",)
+    name = "hermes"
+    title = "Hermes"
+    programs = ("hermes",)
 
     def home(self) -> str:
         return hosts.home("HERMES_HOME", ".hermes")
@@ -36,7 +38,7 @@ class Hermes(hosts.Host):
 
     def advice(self, site: Site) -> list[str]:
         steps = "Set HERMES_ENABLE_PROJECT_PLUGINS=1, and run `hermes plugins enable sift`."
-        return [steps] * bool(site.project)
+        return [steps] if site.project else []
 
 
 HOSTS = [Hermes()]

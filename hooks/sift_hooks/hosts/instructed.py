@@ -28,7 +28,8 @@ class Instructed(hosts.Host):
             return (
                 Path(os.path.normpath(Path(self.home(), self.for_user))) if self.for_user else None
             )
-        path, older = site.project / self.for_project, site.project / self.single_file
+        path = site.project / self.for_project
+        older = site.project / self.single_file
         return older if older.is_file() and not path.parent.is_dir() else path
 
     def rtk(self, site: Site) -> list[Part]:

@@ -18,7 +18,9 @@ _PACKAGE = {"name": "sift", "type": "module", "openclaw": {"extensions": ["./ind
 
 
 class OpenClaw(hosts.Host):
-    name, title, programs = "openclaw", "OpenClaw", ("openclaw",)
+    name = "openclaw"
+    title = "OpenClaw"
+    programs = ("openclaw",)
 
     def home(self) -> str:
         return hosts.home("OPENCLAW_STATE_DIR", ".openclaw")
@@ -39,11 +41,15 @@ class OpenClaw(hosts.Host):
         return (site.project or Path(self.home(), "workspace")) / "AGENTS.md"
 
     def advice(self, site: Site) -> list[str]:
-        steps = ["Run `openclaw plugins enable sift`."] * bool(site.project)
-        return steps + ["Add sift to plugins.allow."] * self._is_barred(site)
+        steps = ["Run `openclaw plugins enable sift`."] if site.project else []
+        if self._is_barred(site):
+            steps.append("Add sift to plugins.allow.")
+        return steps
 
     def obstacles(self, site: Site) -> list[str]:
-        return [f"untrusted: plugins.allow in {self._config()} lacks sift"] * self._is_barred(site)
+        if self._is_barred(site):
+            return [f"untrusted: plugins.allow in {self._config()} lacks sift"]
+        return []
 
     def _is_barred(self, site: Site) -> bool:
         return "sift" not in (site.value(self._config(), ["plugins", "allow"], "json5") or ["sift"])

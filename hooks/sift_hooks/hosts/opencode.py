@@ -10,7 +10,9 @@ from sift_hooks.setup.site import Site
 
 class OpenCode(hosts.Host):
     def __init__(self, name: str, title: str) -> None:
-        self.name, self.title, self.programs = name, title, (name,)
+        self.name = name
+        self.title = title
+        self.programs = (name,)
 
     def home(self) -> str:
         return os.path.join(hosts.home("XDG_CONFIG_HOME", ".config"), self.name)

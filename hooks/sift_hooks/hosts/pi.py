@@ -10,7 +10,9 @@ from sift_hooks.setup.site import Site
 
 class Pi(hosts.Host):
     def __init__(self, name: str, title: str) -> None:
-        self.name, self.title, self.programs = name, title, (name,)
+        self.name = name
+        self.title = title
+        self.programs = (name,)
 
     def home(self) -> str:
         return hosts.home("PI_CODING_AGENT_DIR", f".{self.name}/agent")

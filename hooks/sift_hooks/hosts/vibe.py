@@ -31,7 +31,9 @@ def answer(payload: "Json") -> "Json | None":
 
 
 class Vibe(hosts.Host):
-    name, title, programs = "vibe", "Vibe", ("vibe",)
+    name = "vibe"
+    title = "Vibe"
+    programs = ("vibe",)
 
     def home(self) -> str:
         return hosts.home("VIBE_HOME", ".vibe")
@@ -52,7 +54,7 @@ class Vibe(hosts.Host):
         ]
 
     def advice(self, site: "Site") -> list[str]:
-        return ["Trust this folder when Vibe asks."] * bool(site.project)
+        return ["Trust this folder when Vibe asks."] if site.project else []
 
     def sample(self, text: str) -> "Json":
         call = {"tool_name": "file_system.bash", "tool_input": {"command": "cargo test"}}

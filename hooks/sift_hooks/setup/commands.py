@@ -17,7 +17,7 @@ _RTK = re.compile(
 
 
 def line(sift: str, words: str, *, powershell: bool) -> str:
-    """`powershell` says which shell the host uses on Windows."""
+    """The line that runs sift with `words`. `powershell` is for the host's shell on Windows."""
     if sys.platform != "win32":
         return f"{shlex.quote(sift)} {words}{_HARMLESS}"
     path = sift.replace("\\", "/")
@@ -38,13 +38,13 @@ def is_sift(entry: object) -> bool:
 
 def is_as_written(entry: object) -> bool:
     """Whether this is a line that `sift init` wrote, for a sift in any place."""
-    found = _OURS.fullmatch(_command(entry))
+    if not (found := _OURS.fullmatch(_command(entry))):
+        return False
     try:
-        return bool(found) and list(map(program, shlex.split(found[1] if found else ""))) == [
-            "sift"
-        ]
+        words = shlex.split(found[1])
     except ValueError:
         return False
+    return len(words) == 1 and program(words[0]) == "sift"
 
 
 def is_rtk(entry: object) -> bool:

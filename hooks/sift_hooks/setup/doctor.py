@@ -32,6 +32,7 @@ class Finding:
     route: str | None = None  # None if sift is not installed.
     faults: list[str] = field(default_factory=list)  # These keep it from working.
     warnings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)  # What it cannot reach, though it works.
 
 
 def examine(host: Host, site: Site) -> Finding:
@@ -39,81 +40,90 @@ def examine(host: Host, site: Site) -> Finding:
     try:
         _examine(host, site, found)
     except (SiftError, OSError) as error:
-        # Nothing can be said of a file that cannot be read, unless sift's name is in it.
-        paths = [part.path for part in host.parts(site) if part.path.is_file()]
-        if any(b"sift" in path.read_bytes() for path in paths):
+        if any(planner.may_name_sift(part.path) for part in host.parts(site)):
             found.route = found.route or "hook"
-        (found.faults if found.route else found.warnings).append(f"broken: {error}")
+        notes = found.faults if found.route else found.warnings
+        notes.append(f"broken: {error}")
     return found
 
 
 def _examine(host: Host, site: Site, found: Finding) -> None:
-    parts, block = host.parts(site), site.block(host)
+    parts = host.parts(site)
+    block = site.block(host)
+    update = Plan()
     if planner.finds(parts):
         found.route = "hook" if host.name in ("codex", "copilot", "gemini", "vibe") else "plugin"
+        planner.update(host, site, update)
     elif block and planner.finds([block]):
-        found.route, parts = "instructions", [block]
+        found.route = "instructions"
+        parts = [block]
+        block.install(update)
     else:
         return
-    update = Plan()
-    for part in parts:
-        part.install(update)
-    found.warnings += [f"edited: {each.partition(': ')[0]}" for each in update.kept]
-    for path, change in update.changes.items():
-        is_missing = change.before is None or any(
-            part.command(update) and not part.command(Plan()) for part in parts
-        )
-        stale = f"stale: {path} is {'incomplete' if is_missing else 'not current'}; run `sift init`"
-        (found.faults if is_missing else found.warnings).append(stale)
+    _note_differences(parts, update, found)
     found.warnings += [f"stacked with {name}" for name in _rivals(host, site, parts)]
     if found.route == "instructions":
-        found.faults += ["broken: sift is not on PATH"] * (not shutil.which("sift"))
+        if not shutil.which("sift"):
+            found.faults.append("broken: sift is not on PATH")
         return
     found.faults += host.obstacles(site)
+    found.limits = host.limits(site)
     # A project's files may be a stranger's, so only what this sift would write is run.
     if site.project and (update.changes or update.kept):
         found.warnings.append("no sample was sent, since this sift did not write these files")
     else:
-        found.faults += [
-            f"broken: {part.path} did not compact a sample" for part in parts if _fails(host, part)
-        ]
+        failing = dict.fromkeys(part.path for part in parts if _fails(host, part))
+        found.faults += [f"broken: {path} did not compact a sample" for path in failing]
+
+
+def _note_differences(parts: list[Part], update: Plan, found: Finding) -> None:
+    """Say how the installation differs from what `sift init` would make of it."""
+    found.warnings += [f"edited: {each.partition(': ')[0]}" for each in update.kept]
+    lacks_hook = any(
+        part.is_essential and part.command(update) and not part.command(Plan()) for part in parts
+    )
+    for path, change in update.changes.items():
+        if change.before is None or lacks_hook:
+            found.faults.append(f"stale: {path} is incomplete; run `sift init`")
+        else:
+            found.warnings.append(f"stale: {path} is not current; run `sift init`")
 
 
 def _rivals(host: Host, site: Site, parts: list[Part]) -> list[str]:
-    texts = [
-        *(Plan().text(part.path) or "" for part in parts if part.command(Plan())),
-        *(
-            each.name
-            for part in parts
-            if part.path.stem == "sift"
-            for each in part.path.parent.iterdir()
-        ),
-    ]
+    """Other compactors: in a settings file that holds our hook, or beside our plugin."""
+    texts = []
+    for part in parts:
+        if part.command(Plan()):
+            texts.append(Plan().text(part.path) or "")
+        if part.path.stem == "sift":
+            texts += [each.name for each in part.path.parent.iterdir()]
     names = sorted({name.lower() for text in texts for name in _COMPACTORS.findall(text)})
-    return ["RTK; run `sift init --replace-rtk`"] * planner.finds(host.rtk(site)) + names
+    if planner.finds(host.rtk(site)):
+        names.insert(0, "RTK; run `sift init --replace-rtk`")
+    return names
 
 
 def _fails(host: Host, part: Part) -> bool:
+    """Whether this part should compact a sample, and does not."""
     if line := part.command(Plan()):
         shell = ["powershell", "-NoProfile", "-Command", line] if line.startswith("& ") else line
         return _PROOF not in _run(shell, host.sample(_SAMPLE))
     if part.path.suffix not in (".js", ".py") or not part.path.exists():
         return False
-    runtime = (
-        sys.executable if part.path.suffix == ".py" else shutil.which("node") or shutil.which("bun")
-    )
-    if runtime:
-        driver = PLUGINS / ("drive.py" if part.path.suffix == ".py" else "drive.mjs")
-        call = {"command": "cargo test", "text": _SAMPLE}
-        return _PROOF not in _run([runtime, str(driver), str(part.path)], call)
-    # With nothing to load the plugin in, try the sift that it names.
-    named = re.search(r'SIFT = (".*")', part.path.read_text("utf-8"))
-    argv = [json.loads(named[1]) if named else "", "compact", "--protocol=json-v2"]
-    return _PROOF not in _run(argv, {"version": 2, "command": "cargo test", "text": _SAMPLE})
+    call = {"command": "cargo test", "text": _SAMPLE}
+    if part.path.suffix == ".py":
+        argv = [sys.executable, str(PLUGINS / "drive.py"), str(part.path)]
+    elif runtime := shutil.which("node") or shutil.which("bun"):
+        argv = [runtime, str(PLUGINS / "drive.mjs"), str(part.path)]
+    else:  # With nothing to load the plugin in, try the sift that it names.
+        named = re.search(r'SIFT = (".*")', part.path.read_text("utf-8"))
+        argv = [json.loads(named[1]) if named else "", "compact", "--protocol=json-v2"]
+        return _PROOF not in _run(argv, {"version": 2, **call})
+    return _PROOF not in _run(argv, call)
 
 
 def _run(command: str | list[str], given: object) -> str:
-    """On default settings, and with a history of its own, so that the sample is never counted."""
+    """Run a hook on default settings, with a history of its own, so no sample is counted."""
     with tempfile.TemporaryDirectory() as scratch:
         env = {
             name: value for name, value in os.environ.items() if name not in (MOD_MARK, PREFIX_KEY)

@@ -42,24 +42,35 @@ class Hook(Part):
     entry: dict[str, Any]
     dialect: Dialect = "json"
     start: dict[str, Any] = field(default_factory=dict)  # What a new file must hold.
+    former_matcher: str | None = None
+    is_essential: bool = True
 
     def install(self, plan: Plan) -> None:
         wanted = self.entry.get("hooks", [self.entry])[0]["command"]
         with opened(plan, self.path, self.dialect, self.start) as document:
             if not (found := self.places(document, commands.is_sift)):
                 listed = document.get(self.keys)
-                document.put(
-                    [*self.keys, len(listed) if isinstance(listed, list) else 0], self.entry
-                )
+                end = len(listed) if isinstance(listed, list) else 0
+                document.put([*self.keys, end], self.entry)
             elif not commands.is_as_written(entry := document.get(found[0])):
                 self.keep(plan, "sift's hook")
-            elif entry["command"] != wanted:
-                document.put([*found[0], "command"], wanted)
+            else:
+                if entry["command"] != wanted:
+                    document.put([*found[0], "command"], wanted)
+                self._update_matcher(document, found[0][:-2])
         plan.write(self.path, document.text, f"{self.keys[-1]} hook")
+
+    def _update_matcher(self, document: Document, group: Keys) -> None:
+        """Replace an earlier sift's matcher, unless other hooks have joined its group."""
+        if document.get([*group, "matcher"]) != self.former_matcher or not self.former_matcher:
+            return
+        if len(document.get([*group, "hooks"])) == 1:
+            document.put([*group, "matcher"], self.entry["matcher"])
 
     def remove(self, plan: Plan) -> None:
         with opened(plan, self.path, self.dialect) as document:
-            for keys in reversed(ours := self.places(document, commands.is_as_written)):
+            ours = self.places(document, commands.is_as_written)
+            for keys in reversed(ours):
                 _drop(document, keys)
             if self.places(document, commands.is_sift):
                 self.keep(plan, "sift's hook")
@@ -84,7 +95,8 @@ class Hook(Part):
 class RtkHook(Hook):
     def remove(self, plan: Plan) -> None:
         with opened(plan, self.path, self.dialect) as document:
-            for keys in reversed(found := self.places(document, commands.is_rtk)):
+            found = self.places(document, commands.is_rtk)
+            for keys in reversed(found):
                 _drop(document, keys)
         if found:
             is_its_own = self.path.name.startswith("rtk") and "hooks" not in document.get([])

@@ -14,12 +14,16 @@ from ruamel.yaml.util import load_yaml_guess_indent
 
 from sift.errors import SiftError
 from sift_hooks.setup import commands
-from sift_hooks.setup.parts import Part
+from sift_hooks.setup.parts import Part, appended
 from sift_hooks.setup.plan import Plan
 
 # A TOML library gives a table the comments below it, which are about the next one.
 _TABLE = re.compile(
-    r"(?m)(?:(?<=\n)\n)?^[ \t]*\[\[\s*hooks\s*\]\].*\n(?:(?:\s*#.*\n|\n)*[ \t]*\w.*\n?)*"
+    r"""(?: (?<=\n) \n )?                          # The blank line above it.
+        ^ [ \t]* \[\[ \s* hooks \s* \]\] .* \n
+        (?: (?: \s* \# .* \n | \n )* [ \t]* \w .* \n? )*   # Each key, with the comments above it.
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -35,8 +39,7 @@ class TomlHook(Part):
         ours = [hook for hook in self._hooks(text) if hook.get("name") == "sift"]
         document: Any = tomlkit.parse(text)
         if not ours and (not text.strip() or _TABLE.search(text) or "hooks" not in document):
-            gap = "\n" * (not text.endswith("\n")) + "\n" if text else ""
-            text += gap + tomlkit.dumps({"hooks": [self.entry]})
+            text = appended(text, tomlkit.dumps({"hooks": [self.entry]}))
         elif not ours:
             raise SiftError(f"{self.path}: write its hooks as [[hooks]] tables")
         elif not commands.is_as_written(ours[0]):
@@ -48,9 +51,11 @@ class TomlHook(Part):
 
     def remove(self, plan: Plan) -> None:
         wanted = commands.is_as_written if self.entry else commands.is_rtk
-        rest = text = plan.text(self.path) or ""
+        text = plan.text(self.path) or ""
         others = [hook for hook in self._hooks(text) if not wanted(hook)]
-        for table in _TABLE.findall(text) if others != self._hooks(text) else ():
+        tables = _TABLE.findall(text) if others != self._hooks(text) else []
+        rest = text
+        for table in tables:
             if wanted(self._hooks(table)[0]):
                 rest = rest.replace(table, "".join(re.findall(r"(?m)^[ \t]*#.*\n", table)), 1)
         if self._hooks(rest) != others or (self.entry and any(map(commands.is_sift, others))):
@@ -92,7 +97,9 @@ class YamlItem(Part):
             lines = text.split("\n")
             text = "\n".join([*lines[:line], lines[line][:column] + self.name, *lines[line:]])
         elif self.section not in (root or ()) and not (root is not None and root.fa.flow_style()):
-            text += "\n" * (text[-1:] not in ("", "\n")) + self._alone
+            if text and not text.endswith("\n"):
+                text += "\n"
+            text += self._alone
         else:
             section = root[self.section] = root.get(self.section) or {}
             section[self.key] = names if names is not None else []
@@ -108,7 +115,8 @@ class YamlItem(Part):
         if len(root[self.section]) == len(names) == 1 and f"\n{text}".endswith(f"\n{self._alone}"):
             rest = text.removesuffix(self._alone)
         elif len(names) > 1 and not names.fa.flow_style():
-            line, lines = names.lc.item(names.index(self.name))[0], text.split("\n")
+            line = names.lc.item(names.index(self.name))[0]
+            lines = text.split("\n")
             lines[line : line + 1] = re.findall(r"#.*", lines[line])
             rest = "\n".join(lines)
         else:
@@ -118,12 +126,20 @@ class YamlItem(Part):
         plan.take_back(self.path, rest, is_empty, f"{self.name} in {self.section}.{self.key}")
         self._load(plan)
 
+    def _has_stray_line_end(self, text: str) -> bool:
+        """Whether YAML would count the lines otherwise than we do when we edit them."""
+        return "\r" in text.replace("\r\n", "")
+
     @property
     def _alone(self) -> str:
         return f"{self.section}:\n  {self.key}:\n    - {self.name}\n"
 
     def _load(self, plan: Plan) -> tuple[str, Any, Any]:
-        text, yaml = plan.text(self.path) or "", YAML()
+        """The file's text, its document, and the list, which is None if it is not there."""
+        text = plan.text(self.path) or ""
+        if self._has_stray_line_end(text):
+            raise SiftError(f"{self.path} mixes CR with other line ends; save it with one kind")
+        yaml = YAML()
         yaml.preserve_quotes = True
         try:
             root = yaml.load(text)
@@ -139,7 +155,8 @@ class YamlItem(Part):
 
 
 def _dumped(root: Any, original: str) -> str:
-    yaml, out = YAML(), io.StringIO()
+    yaml = YAML()
+    out = io.StringIO()
     _, indent, offset = load_yaml_guess_indent(original)
     yaml.indent(sequence=indent or 2, offset=offset or 0)
     yaml.width = 1 << 20

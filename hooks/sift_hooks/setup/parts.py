@@ -21,6 +21,7 @@ _FRONT_MATTER = {
 
 class Part:
     path: Path
+    is_essential = True  # Whether output goes uncompacted without it.
 
     def install(self, plan: Plan) -> None:
         raise NotImplementedError
@@ -34,6 +35,11 @@ class Part:
 
     def keep(self, plan: Plan, what: str = "it") -> None:
         plan.kept.append(f"{self.path}: {what} was edited, so change or remove it yourself")
+
+
+def appended(text: str, addition: str) -> str:
+    """`addition` at the end of `text`, after a blank line."""
+    return text.removesuffix("\n") + f"\n\n{addition}" if text else addition
 
 
 def _checksum(text: str) -> str:
@@ -83,8 +89,7 @@ class Block(Part):
     def install(self, plan: Plan) -> None:
         text = plan.text(self.path) or self._front_matter()
         if not (found := self._find(text)):
-            start = text + "\n" * (not text.endswith("\n")) + "\n" if text else ""
-            plan.write(self.path, start + self._marked({self.host}), "instructions")
+            plan.write(self.path, appended(text, self._marked({self.host})), "instructions")
         elif found[1] != _checksum(found[3]):
             self.keep(plan, "sift's block")
         else:

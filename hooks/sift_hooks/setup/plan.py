@@ -1,6 +1,7 @@
 """Changes to other programs' files: all are made, each atomically and with a backup, or none."""
 
 import codecs
+import glob
 import os
 import tempfile
 from collections.abc import Collection
@@ -28,7 +29,15 @@ class Change:
 class Plan:
     def __init__(self) -> None:
         self._files: dict[Path, Change] = {}
+        self._spent_backups: list[Path] = []
         self.kept: list[str] = []  # What was left alone, because someone has edited it.
+
+    @classmethod
+    def assuming(cls, path: Path, data: bytes) -> "Plan":
+        """A plan for trying things out, in which a file starts with other content."""
+        plan = cls()
+        plan._files[Path(os.path.realpath(path))] = Change(data, data)
+        return plan
 
     @property
     def changes(self) -> dict[Path, Change]:
@@ -41,32 +50,45 @@ class Plan:
             self._files[path] = Change(data, data)
         return self._files[path]
 
+    def data(self, path: Path) -> bytes | None:
+        """A file's bytes as planned so far."""
+        return self._file(path).after
+
     def text(self, path: Path) -> str | None:
-        """As planned so far, with no BOM, and with LF in place of a CRLF that every line has."""
-        if (data := self._file(path).after) is None:
+        """A file's text as planned so far: no BOM, and LF for a line end that every line has."""
+        if (data := self.data(path)) is None:
             return None
         try:
             text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise SiftError(f"{path} is not UTF-8; save it as UTF-8") from None
-        return text.replace("\r\n", "\n") if _is_crlf(data) else text
+        return text.replace(_line_end(data), "\n")
 
     def write(self, path: Path, text: str | None, reason: str, *, backup: bool = True) -> None:
-        """None deletes the file."""
+        """Plan a file's new text, with the BOM and line ends that it has. None deletes it."""
         if text == self.text(path):
             return
         change = self._file(path)
         old = change.before or b""
         change.after = None
         if text is not None:
-            data = (text.replace("\n", "\r\n") if _is_crlf(old) else text).encode()
-            change.after = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + data
+            encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
+            change.after = text.replace("\n", _line_end(old)).encode(encoding)
             change.executable = text.startswith("#!")
-        change.backup |= backup and change.before is not None
-        change.reasons += [reason] * (reason not in change.reasons)
+        if backup and change.before is not None:
+            change.backup = True
+        if reason not in change.reasons:
+            change.reasons.append(reason)
+
+    def restore(self, path: Path, original: bytes, backups: list[Path]) -> None:
+        """Plan to give a file its `original` bytes, and to delete `backups`, which add nothing."""
+        change = self._file(path)
+        change.after = original
+        change.backup = False
+        self._spent_backups += backups
 
     def take_back(self, path: Path, rest: str, is_empty: bool, reason: str) -> None:
-        """Our part of a shared file is gone. We made it, unless a backup is from before us."""
+        """Plan what is left of a shared file without our part. An empty one that we made goes."""
         first = _read(_backup(path, 1))
         if is_empty and not path.is_symlink() and (first is None or b"sift" in first):
             self.write(path, None, reason)
@@ -75,38 +97,63 @@ class Plan:
             self.write(path, rest, reason)
 
     def apply(self, roots: Collection[Path]) -> list[Path]:
-        """Gives the backups. Folders that become empty go too, but never one of `roots`."""
+        """Make the changes, and give the new backups. Emptied folders go, but none of `roots`."""
         backups = []
         with ExitStack() as undo:
             for path, change in self.changes.items():
                 if _read(path) != change.before:
                     raise SiftError(f"{path} has just changed; run this again")
-                mode = 0o755 if change.executable else 0o644
-                mode = path.stat().st_mode & 0o777 if change.before is not None else mode
+                mode = _mode(path, change)
                 if change.backup:
                     names = (_backup(path, number) for number in count(1))
-                    backups.append(next(name for name in names if not os.path.lexists(name)))
-                    _put(backups[-1], change.before, mode)
-                    undo.callback(backups[-1].unlink)
+                    backup = next(name for name in names if not os.path.lexists(name))
+                    _put(backup, change.before, mode)
+                    undo.callback(backup.unlink)
+                    backups.append(backup)
                 _put(path, change.after, mode)
                 undo.callback(_put, path, change.before, mode)
             undo.pop_all()
-        for path in (path for path, change in self.changes.items() if change.after is None):
+        for backup in self._spent_backups:
             with suppress(OSError):
-                for folder in path.parents:
-                    if any(root.resolve().is_relative_to(folder) for root in roots):
-                        break
-                    folder.rmdir()
+                backup.unlink()
+        for path, change in self.changes.items():
+            if change.after is None:
+                _remove_empty_folders(path, roots)
         return backups
 
 
-def _is_crlf(data: bytes) -> bool:
-    return 0 < data.count(b"\r\n") == data.count(b"\n")
+def backups_of(path: Path) -> list[Path]:
+    """A file's backups, newest first."""
+    first = _backup(path, 1)
+    found = [each for each in first.parent.glob(f"{glob.escape(first.name)}*") if each.is_file()]
+    return sorted(found, key=lambda each: each.stat().st_mtime_ns, reverse=True)
+
+
+def _mode(path: Path, change: Change) -> int:
+    if change.before is not None:
+        return path.stat().st_mode & 0o777
+    return 0o755 if change.executable else 0o644
+
+
+def _remove_empty_folders(deleted: Path, roots: Collection[Path]) -> None:
+    with suppress(OSError):
+        for folder in deleted.parents:
+            if any(root.resolve().is_relative_to(folder) for root in roots):
+                break
+            folder.rmdir()
+
+
+def _line_end(data: bytes) -> str:
+    """CRLF or CR if every line ends so, and otherwise LF."""
+    if b"\n" not in data:
+        return "\r" if b"\r" in data else "\n"
+    return "\r\n" if data.count(b"\r\n") == data.count(b"\n") else "\n"
 
 
 def _backup(path: Path, number: int) -> Path:
     folder = path.parent.parent if path.parent.name in _RULE_FOLDERS else path.parent
-    return folder / f"{path.name}{_BACKUP}{f'-{number}' * (number > 1)}"
+    ending = _BACKUP if number == 1 else f"{_BACKUP}-{number}"
+    return folder / f"{path.name}{ending}"
 
 
 def _read(path: Path) -> bytes | None:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
+from pathlib import Path
 
 from sift_hooks.hosts import Host
 from sift_hooks.setup.parts import Part
@@ -10,7 +11,9 @@ from sift_hooks.setup.site import Site
 
 
 def every_part(host: Host, site: Site) -> list[Part]:
-    return [*host.parts(site), *filter(None, [site.block(host)])]
+    block = site.block(host)
+    parts = [*host.parts(site), *host.former_parts(site)]
+    return [*parts, block] if block else parts
 
 
 def removal(parts: Iterable[Part]) -> Plan:
@@ -21,26 +24,45 @@ def removal(parts: Iterable[Part]) -> Plan:
 
 
 def finds(parts: Iterable[Part]) -> bool:
+    """Whether any of these is installed, edited or not."""
     plan = removal(parts)
     return bool(plan.changes or plan.kept)
 
 
+def may_name_sift(path: Path) -> bool:
+    """Whether a file that does not parse is any of our business."""
+    try:
+        return path.is_file() and b"sift" in path.read_bytes().replace(b"\0", b"")
+    except OSError:
+        return True
+
+
+def update(host: Host, site: Site, plan: Plan) -> None:
+    """Plan a host's parts as this sift writes them, in place of those of an earlier one."""
+    for part in host.parts(site):
+        part.install(plan)
+    for part in host.former_parts(site):
+        part.remove(plan)
+
+
 def install(host: Host, site: Site, plan: Plan, *, replace_rtk: bool, as_text: bool) -> list[str]:
-    """Gives what the user must still do."""
+    """Plan one host's installation, and give what the user must still do."""
     advice = []
     if replace_rtk:
         for part in host.rtk(site):
             part.remove(plan)
     elif finds(host.rtk(site)):
         advice.append("RTK is set up too, and would cut output first. Use --replace-rtk.")
-    if not as_text and (parts := host.parts(site)):
-        before = dict(plan.changes)
-        for part in parts:
-            part.install(plan)
-        is_new = plan.changes.keys() != before.keys() or replace_rtk
-        return advice + (host.advice(site) if is_new or host.obstacles(site) else [])
-    if block := site.block(host):
+    if not as_text and host.parts(site):
+        changed_before = set(plan.changes)
+        update(host, site, plan)
+        if set(plan.changes) != changed_before or replace_rtk or host.obstacles(site):
+            advice += host.advice(site)
+        advice += host.limits(site)
+    elif block := site.block(host):
         block.install(plan)
-        is_found = shutil.which("sift")
-        return advice + ["Put sift on PATH: its instructions call it by name."] * (not is_found)
-    return [*advice, "It has no file of instructions for a user. Run this with --project."]
+        if not shutil.which("sift"):
+            advice.append("Put sift on PATH: its instructions call it by name.")
+    else:
+        advice.append("It has no file of instructions for a user. Run this with --project.")
+    return advice

@@ -25,8 +25,8 @@ class Site:
         return self.project / in_project if self.project else Path(host.home())
 
     def command(self, host: str, *, defers: bool = False, powershell: bool = False) -> str:
-        """A project's hook `defers` to the user's, where the host would run both."""
-        words = f"hook {host}" + " --project" * bool(defers and self.project)
+        """A hook's shell line. A project's `defers` to the user's, where the host runs both."""
+        words = f"hook {host} --project" if defers and self.project else f"hook {host}"
         return commands.line(self.sift, words, powershell=powershell)
 
     def value(self, path: Path, keys: Keys, dialect: Dialect = "json") -> Any:
@@ -45,22 +45,24 @@ class Site:
         return parts.File(path, json.dumps(value, indent=2) + "\n")
 
     def block(self, host: Host) -> Part | None:
-        path, text = host.instructions(self), (PLUGINS / "instructions.md").read_text("utf-8")
+        path = host.instructions(self)
+        text = (PLUGINS / "instructions.md").read_text("utf-8")
         return parts.Block(path, text, host.name) if path else None
 
     def hook(
         self,
         path: Path,
         event: str,
-        matcher: str,
+        matcher: str | None,
         command: str,
         timeout: int = 10,
         dialect: Dialect = "json",
+        **options: Any,
     ) -> Part:
-        """In Claude Code's shape, which others have adopted."""
-        entry = {"type": "command", "command": command, "timeout": timeout}
-        group = {"matcher": matcher, "hooks": [entry]}
-        return json_parts.Hook(path, ["hooks", event], group, dialect)
+        """A hook in Claude Code's shape, which others have adopted."""
+        group: dict[str, object] = {"matcher": matcher} if matcher else {}
+        group["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
+        return json_parts.Hook(path, ["hooks", event], group, dialect, **options)
 
     def rtk_hook(self, path: Path, keys: Keys, dialect: Dialect = "json") -> Part:
         return json_parts.RtkHook(path, keys, {}, dialect)
