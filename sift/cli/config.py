@@ -1,24 +1,28 @@
-"""`sift config`."""
+"""`sift config`, and its subcommands."""
 
 import json
 import os
-from difflib import get_close_matches
 
 import click
 
 from sift import state
 from sift.state import config as settings
+from sift.state import config_edit
 
 
-@click.command(short_help="Show the settings, or create the file.")
+@click.group(short_help="Show or change the settings.", invoke_without_command=True)
 @click.option("--create", is_flag=True, help="Write the defaults, unless the file exists.")
 @click.option("--path", "only_path", is_flag=True, help="Print where the file is, and no more.")
-def config(create: bool, only_path: bool) -> None:
+@click.pass_context
+def config(context: click.Context, create: bool, only_path: bool) -> None:
     """Print the settings in force as JSON, or name the fault in config.json."""
+    if context.invoked_subcommand:
+        if create or only_path:
+            raise click.UsageError("--create and --path take no subcommand.")
+        return
     if create:
-        click.echo(
-            f"{settings.path()} {'created' if _create() else 'exists; left as it is'}", err=True
-        )
+        outcome = "created" if _create() else "exists; left as it is"
+        click.echo(f"{settings.path()} {outcome}", err=True)
     if only_path:
         click.echo(settings.path())
         return
@@ -26,8 +30,52 @@ def config(create: bool, only_path: bool) -> None:
     found = settings.load(unknown)
     click.echo(_as_json(found))
     if unknown:
-        names = ", ".join(_with_suggestion(key) for key in unknown)
+        names = ", ".join(map(config_edit.with_suggestion, unknown))
         raise settings.ConfigError(f"{settings.path()}: unknown and ignored: {names}")
+
+
+def _keys(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    return [key for key in config_edit.defaults() if key.startswith(start)]
+
+
+def _unknown(key: str) -> settings.ConfigError:
+    return settings.ConfigError(f"there is no setting {config_edit.with_suggestion(key)}")
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("key", shell_complete=_keys)
+@click.argument("value")
+def set_(key: str, value: str) -> None:
+    """Set KEY to VALUE. The rest of the file stays as it is.
+
+    \b
+      sift config set keep_originals true
+      sift config set max_tokens 4000
+      sift config set exclude_commands psql,terraform
+    """
+    key = key.lower()
+    if key not in config_edit.defaults():
+        raise _unknown(key)
+    typed = config_edit.value_of(key, value)
+    config_edit.put({key: typed})
+    click.echo(f"{key} = {json.dumps(typed)}")
+    settings.load()  # Another key may be wrong, which would keep this one from applying.
+
+
+@config.command()
+@click.argument("key", shell_complete=_keys)
+def unset(key: str) -> None:
+    """Remove KEY from the file, so that its default applies."""
+    key = key.lower()
+    defaults = vars(settings.Config()) | config_edit.defaults()
+    was_set = config_edit.drop(key)
+    if key in defaults:
+        click.echo(f"{key} = {json.dumps(defaults[key])} (the default)")
+    elif was_set:
+        click.echo(f"Removed {json.dumps(key)}, which is no setting.")
+    else:
+        raise _unknown(key)
+    settings.load()
 
 
 def _as_json(found: settings.Config) -> str:
@@ -46,8 +94,3 @@ def _create() -> bool:
         os.remove(settings.path())
         raise
     return True
-
-
-def _with_suggestion(key: str) -> str:
-    close = get_close_matches(key, vars(settings.Config()), n=1)
-    return json.dumps(key) + (f' (did you mean "{close[0]}"?)' if close else "")

@@ -1,12 +1,12 @@
 """What the user allowed: the mode, the checkouts, and the paths inside them."""
 
-import json
 import os
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from sift import state
 from sift.state import config as settings
+from sift.state import config_edit
 from sift.state.config import Config
 
 _SECTION = "semantic_selection"
@@ -41,33 +41,6 @@ def store(mode: str, checkout: str | None) -> Config:
     allowed = list(dict.fromkeys([*projects(config), *filter(None, [checkout])]))
     section: dict[str, object] = {"mode": mode, "allowed_projects": allowed}
     if section != config.semantic_selection:
-        target = Path(os.path.realpath(settings.path()))  # A link into someone's dotfiles stays.
-        data = target.read_bytes() if target.exists() else b""
-        blank = not data.removeprefix(b"\xef\xbb\xbf").strip()
-        document = {"version": settings.VERSION} if blank else json.loads(data)
-        _merge(document, {_SECTION: section})
-        _replace(target, json.dumps(document, indent=2) + "\n")
+        config_edit.put({f"{_SECTION}.{key}": value for key, value in section.items()})
         config.semantic_selection = section
     return config
-
-
-def _merge(document: dict[str, Any], changes: dict[str, Any]) -> None:
-    for name, value in changes.items():
-        key = next((key for key in document if key.lower() == name), name)
-        if isinstance(value, dict):
-            _merge(document.setdefault(key, {}), value)
-        else:
-            document[key] = value
-
-
-def _replace(target: Path, text: str) -> None:
-    partial = Path(f"{target}.{os.getpid()}.partial")
-    fd = state.open_private(str(partial), os.O_WRONLY | os.O_TRUNC)
-    try:
-        with open(fd, "wb") as file:
-            file.write(text.encode())
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)

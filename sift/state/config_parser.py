@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from sift.state.config import MAX_BYTES, MIN_BUDGET, VERSION, Config
 
+_COMMENT_KEYS = ("//", "#", "_")  # JSON has no comments, so people write them as keys.
 _Rule = tuple[Callable[[object], bool], str]
 _SWITCH: _Rule = (lambda value: isinstance(value, bool), "true or false")
 _POSITIVE: _Rule = (lambda value: type(value) is int and value > 0, "a positive whole number")
@@ -42,9 +43,19 @@ _RULES: dict[str, _Rule] = {
 }
 
 
-def parse(data: bytes, unknown: list[str]) -> Config:
+def check(key: str, value: object) -> None:
+    accepts, wanted = _RULES[key]
+    if not accepts(value):
+        raise ValueError(f'"{key}" must be {wanted}')
+
+
+def check_size(data: bytes) -> None:
     if len(data) > MAX_BYTES:
         raise ValueError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
+
+
+def parse(data: bytes, unknown: list[str]) -> Config:
+    check_size(data)
     try:
         blank = not data.removeprefix(b"\xef\xbb\xbf").strip()
         found = {} if blank else json.loads(data, object_pairs_hook=_fold_case)
@@ -70,13 +81,13 @@ def _fold_case(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 def _apply(found: dict[str, object], into: dict[str, object], at: str, unknown: list[str]) -> None:
     for key, value in found.items():
+        if key.startswith(_COMMENT_KEYS):
+            continue
         if key not in into:
             unknown.append(at + key)
             continue
         value = value.lower() if isinstance(value, str) else value
-        accepts, wanted = _RULES[at + key]
-        if not accepts(value):
-            raise ValueError(f'"{at}{key}" must be {wanted}')
+        check(at + key, value)
         if isinstance(value, dict) and isinstance(section := into[key], dict):
             _apply(value, section, f"{key}.", unknown)
         else:

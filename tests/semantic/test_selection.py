@@ -49,7 +49,8 @@ def test_selection_from_end_to_end(sift, service):
     assert (selected["presenter"], selected["encoding"]) == ("semantic", None)
     assert selected["output_tokens"] == true_count(selected["text"]) < ordinary["output_tokens"]
     assert sift("recall", selected["recall"]).stdout.decode() == TEXT
-    assert [each["output_tokens"] for each in sift.records()] == [ordinary["output_tokens"]] * 2
+    counted = [each["output_tokens"] for each in sift.records() if not each["extra"]]
+    assert counted == [ordinary["output_tokens"]] * 2
 
     [(path, headers, body)] = service.requests
     assert (path, headers["Authorization"]) == ("/v1/systemone", f"Bearer {service.key}")

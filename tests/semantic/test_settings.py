@@ -33,7 +33,7 @@ def test_other_settings_and_a_link_survive(sift):
     sift.config.symlink_to(real)
     sift("semantic", "enable")
     section = {"MODE": "select", "x": 2, "allowed_projects": [str(real.parent)]}
-    assert json.loads(real.read_text()) == {"mine": [1], "Semantic_Selection": section}
+    assert json.loads(real.read_bytes()) == {"mine": [1], "Semantic_Selection": section}
 
 
 def test_a_broken_config_or_a_missing_project_changes_nothing(sift):

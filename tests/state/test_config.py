@@ -4,7 +4,8 @@ import os
 import pytest
 
 from sift import state
-from tests.support import REPEATS, posix, python, table
+from sift.state import config, config_edit
+from tests.support import PATIENCE, REPEATS, posix, python, table
 
 RAW = REPEATS.encode()
 LOUD = python(f"out({RAW!r}); sys.exit(4)")
@@ -90,3 +91,88 @@ def test_directories(monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", "/c")
     monkeypatch.setenv("XDG_STATE_HOME", "/s")
     assert (state.config_dir(), state.state_dir()) == ("/c/sift", "/s/sift")
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "stored"),
+    [
+        ("keep_originals", "True", True),
+        ("MAX_TOKENS", "4000", 4000),
+        ("max_tokens", "null", None),
+        ("hold_seconds", "0.5", 0.5),
+        ("reader", "Small", "small"),
+        ("exclude_commands", "psql, Rscript", ["psql", "Rscript"]),
+        ("exclude_commands", '["A,b"]', ["A,b"]),
+        ("exclude_commands", "7", ["7"]),
+        ("exclude_commands", "", []),
+    ],
+)
+def test_set_reads_a_value_as_it_is_typed(key, typed, stored):
+    key = key.lower()
+    config_edit.put({key: config_edit.value_of(key, typed)})
+    assert getattr(config.load(), key) == stored
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_set_and_unset_change_nothing_else(sift, encoding):
+    mine = '{\r\n\t"//": "née",\r\n\r\n\t"Enabled" : true,\r\n\t"exclude_commands": ["a"]\r\n}\r\n'
+    sift.configure()
+    sift.config.write_bytes(mine.encode(encoding))
+    assert sift("config", "set", "enabled", "false").stdout.strip() == b"enabled = false"
+    changed = mine.replace("true", "false").encode(encoding)
+    assert sift.config.read_bytes() == changed
+    sift("config", "set", "Max_Tokens", "500")
+    assert sift.json("config")["max_tokens"] == 500
+    assert sift("config", "unset", "max_tokens").returncode == 0
+    assert sift.config.read_bytes() == changed
+
+
+@table(
+    ("data", "words", "cause"),
+    {
+        "a wrong value": (b"{}", "set max_tokens -3", "at least 64"),
+        "a wrong key": (b"{}", "set keep_original true", 'did you mean "keep_originals"'),
+        "the version": (b"{}", "set version 2", "no setting"),
+        "a wrong key to unset": (b"{}", "unset memry", 'did you mean "memory"'),
+        "broken JSON": (b'{\n"enabled": true,\n}', "set enabled false", "line 2"),
+        "a newer file": (b'{"version": 2}', "set enabled false", "newer"),
+        "not text": (b'{"a": "\xe9"}', "unset a", "decode"),
+    },
+)
+def test_a_change_that_is_refused_leaves_the_file(sift, data, words, cause):
+    sift.configure()
+    sift.config.write_bytes(data)
+    done = sift("config", *words.split())
+    assert (done.returncode, sift.config.read_bytes()) == (1, data)
+    assert cause in done.stderr.decode()
+
+
+def test_set_and_unset_can_mend_a_file(sift):
+    sift.configure(enabled="no", keep_original=True)
+    assert b'"enabled" must be' in sift("config", "unset", "keep_original").stderr
+    assert sift("config", "set", "enabled", "true").returncode == 0
+    assert json.loads(sift.config.read_text()) == {"enabled": True}
+
+
+def test_unset_creates_no_file(sift):
+    assert sift("config", "unset", "memory").returncode == 0
+    assert not sift.config.exists()
+
+
+@posix
+def test_set_writes_through_a_link_and_keeps_the_mode(sift, tmp_path):
+    kept = tmp_path / "dotfiles.json"
+    kept.write_text("{}")
+    kept.chmod(0o644)
+    sift.config.parent.mkdir()
+    sift.config.symlink_to(kept)
+    sift("config", "set", "semantic_selection.mode", "off")
+    assert json.loads(kept.read_text()) == {"semantic_selection": {"mode": "off"}}
+    assert (sift.config.is_symlink(), kept.stat().st_mode & 0o777) == (True, 0o644)
+
+
+def test_changes_at_the_same_time_are_all_kept(sift):
+    keys = ["enabled", "record_usage", "memory", "thin_numbers"]
+    for process in [sift.start("config", "set", key, "false") for key in keys]:
+        assert process.wait(PATIENCE) == 0
+    assert json.loads(sift.config.read_text()) == {"version": 1, **dict.fromkeys(keys, False)}
