@@ -45,7 +45,7 @@ class Person:
     async def idle(self):
         await self.pilot.pause(0.12)
         session = self.app.session
-        await self.until(lambda: not (session.work or session.queued or self.app.inbox))
+        await self.until(lambda: not (session.busy or self.app.inbox))
         await self.pilot.pause()
 
     async def send(self, text):
@@ -103,8 +103,8 @@ async def test_typing_never_answers_a_prompt_and_always_allow_persists(model, mo
         await me.until("Allow bash?")
         await me.press("enter")
         monkeypatch.setattr(picker, "GUARD", 0)
-        await me.press("h", "i", "enter")
-        assert (len(me.app.picker.waiting), me.app.composer.text) == (1, "hi")
+        await me.press("h", "a", "y")
+        assert (len(me.app.picker.waiting), me.app.composer.text) == (1, "hay")
         await me.choose("down", "down")
         await me.until("done")
     assert (
@@ -350,7 +350,8 @@ async def test_a_draft_is_never_an_answer(model):
         await me.send("go")
         await me.press(*"wait")
         release.set()
-        await me.choose()
+        await me.until(lambda: me.app.picker.waiting and me.app.picker.is_settled)
+        await me.press("y", "backspace")
         assert "Allow bash?" in me.screen
         await me.choose("up")
         await me.until("more lines")

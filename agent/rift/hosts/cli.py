@@ -3,7 +3,8 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ _SHARED = [
     click.option("--effort", type=click.Choice(_LEVELS, False), help="How hard the model thinks."),
     click.option("--max-iterations", type=click.IntRange(1), help="Model calls in a turn. 100."),
     click.option("--approve/--yolo", default=None, help="Always, or never, ask before acting."),
+    click.option("--read-only", is_flag=True, help="Plan first: look, but change nothing."),
     click.option("--tools", metavar="A,B", help="Offer only these tools."),
     click.option("--no-sift", is_flag=True, help="Do not compact tool output."),
     click.option("--no-extensions", is_flag=True, help="Load no extension files or plugins."),
@@ -53,18 +55,47 @@ def _launch(given: dict[str, Any], **more: Any) -> "Launch":
         tools=None if given["tools"] is None else given["tools"].replace(",", " ").split(),
         max_steps=given["max_iterations"],
         settings={key: value for key, value in settings.items() if value is not None},
+        read_only=given["read_only"],
     )
+    return Launch(options, flags=_flags({**given, "trace": more.get("trace")}), **more)
+
+
+def _flags(given: dict[str, Any]) -> tuple[str, ...]:
+    """The command line again, less what a conversation can switch."""
     flags = []
-    for key, value in {**given, "trace": more.get("trace")}.items():
-        if value is not None and value is not False and key not in ("model", "effort", "approve"):
-            flags.append(f"--{key.replace('_', '-')}" + f"={value}" * (value is not True))
-    return Launch(options, flags=tuple(flags), **more)
+    for key, value in given.items():
+        if value is None or value is False or key in ("model", "effort", "approve", "read_only"):
+            continue
+        flag = f"--{key.replace('_', '-')}"
+        flags.append(flag if value is True else f"{flag}={value}")
+    return tuple(flags)
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _PromptOrCommand(click.Group):
+    """Words that name no subcommand are a first prompt, and are left in `ctx.args`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, words, _ = self.make_parser(ctx).parse_args(list(args))
+        if not words or words[0] in self.commands or ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
+        ctx.allow_interspersed_args = True
+        words = click.Command.parse_args(self, ctx, args)
+        if len(words) == 1 and (near := get_close_matches(words[0], self.commands, 1, 0.8)):
+            ctx.fail(f"No such command {words[0]!r}. Did you mean {near[0]!r}?")
+        return words
+
+
+@click.group(
+    cls=_PromptOrCommand,
+    invoke_without_command=True,
+    subcommand_metavar="[PROMPT | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option("-p", "--prompt", metavar="TEXT", help="Do this without a screen. - reads stdin.")
 @click.option("--output-format", type=click.Choice(["text", "json"], False), default="text")
-@click.option("--attach", multiple=True, metavar="PATH", help="A file or image for -p. Repeatable.")
+@click.option(
+    "--attach", multiple=True, metavar="PATH", help="A file, image or - for -p. Repeatable."
+)
 @click.option("--wait", type=float, default=600, help="Seconds that -p waits for a task. 600.")
 @click.option("-c", "--continue", "is_continued", is_flag=True, help="Go on with the last chat.")
 @click.option("--resume", metavar="ID|FILE", help="Go on with this conversation.")
@@ -78,19 +109,21 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
 
     \b
       rift
+      rift "explain this project"
       rift -p "fix the failing test" --model qwen3
+      cat build.log | rift -p "why did this fail?"
     """
-    attach, as_json, wait = (
-        given.pop("attach"),
-        given.pop("output_format") == "json",
-        given.pop("wait"),
-    )
+    attach = given.pop("attach")
+    as_json = given.pop("output_format") == "json"
+    wait = given.pop("wait")
     more = {key: given.pop(key) for key in ("is_continued", "resume", "trace")}
     if ctx.invoked_subcommand:
         ctx.obj = given
         return None
     if (serve and prompt is not None) or (prompt is None and (attach or as_json)):
         raise click.UsageError("--attach and --output-format need -p, and --serve excludes it.")
+    if ctx.args and (serve or prompt is not None):
+        raise click.UsageError(f"Unexpected {ctx.args[0]!r}. Put a prompt for -p in quotes.")
     if prompt is not None:
         from rift.hosts import headless
 
@@ -106,7 +139,7 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
         raise click.UsageError("The chat needs a terminal. Use -p TEXT, or --serve.")
     from rift.hosts import tui
 
-    return tui.run(lambda: _launch(given, **more))
+    return tui.run(lambda: _launch(given, **more), " ".join(ctx.args).strip())
 
 
 @rift.command(short_help="Race models on a task, each in a git worktree.")
@@ -124,32 +157,33 @@ def swarm(
     from rift.hosts import headless
 
     names = models.replace(",", " ").split()
-    given = outer | {
-        key: value for key, value in own.items() if value != outer[key] and value is not None
-    }
+    # A switch that is not given after the subcommand must not undo one given before it.
+    given = outer | {key: value for key, value in own.items() if _is_given(key, value)}
     given["model"] = given["model"] or next(iter(names), None)
     return headless.command(
         _launch(given), "swarm", lambda ctx: race(ctx, task, names, judge, explore)
     )
 
 
+def _is_given(key: str, value: object) -> bool:
+    """`approve` is the one flag that can be given as false."""
+    return value is not None and (value is not False or key == "approve")
+
+
 def _loader() -> "Loader":
     from rift.extensions.common.text import inert
     from rift.loader import Loader
     from rift.runtime.host import Host
+    from rift.runtime.requests import Answer, Request
 
     class Terminal(Host):
-        capabilities = frozenset({"ask"})
+        capabilities = frozenset({"request"})
 
-        def ask(
-            self,
-            question: str,
-            options: Sequence[str] | None = None,
-            secret: bool = False,
-            detail: str = "",
-        ) -> str | None:
-            click.echo(inert(detail))
-            return str(click.prompt(inert(question), type=click.Choice(options or [])))
+        def request(self, request: Request) -> Answer:
+            by_text = {option.text: option for option in request.options}
+            click.echo(inert(request.detail))
+            said = click.prompt(inert(request.question), type=click.Choice(list(by_text)))
+            return Answer(by_text[said])
 
     return Loader(os.getcwd(), Terminal(), store=None)
 

@@ -1,25 +1,22 @@
 """`rift -p`: the reply on stdout, and progress on stderr."""
 
 import json
-import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import click
 
-from rift.cancel import Cancel
+from rift.cancel import TICK, Cancel
 from rift.errors import RiftError
 from rift.extensions.common import files, text
 from rift.extensions.common.text import inert
+from rift.hosts import piped
 from rift.hosts.launch import Launch, Tally
-from rift.loader import Loader
-from rift.messages import Image
+from rift.messages import Image, Json
 from rift.runtime import changes, events
-from rift.runtime.core import Runtime
-from rift.runtime.host import Host
+from rift.runtime.extension import Command
+from rift.session import Session, lines, updates
 from rift.session.stops import why_stopped as why_stopped
 
 
@@ -27,19 +24,32 @@ def say(line: str, **style: object) -> None:
     click.secho(inert(line), err=True, **style)  # type: ignore[arg-type]
 
 
+def _remark(words: str) -> None:
+    say(f"rift: {words}", dim=True)
+
+
 class Progress:
-    """Shows what happens, and keeps what the result needs."""
+    """Shows what happens in a Session, and keeps what the result needs."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self.tally, self.stopped = Tally(runtime), Cancel()
-        self.tools: list[object] = []
-        self.ends: list[events.TurnEnd] = []
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._signalled = Cancel()
+        self._tally = Tally(session.runtime)
+        self._tools: list[object] = []
+        self._ends: list[events.TurnEnd] = []
+        self._has_failed = False
         self.said: list[str] = []
-        self.has_failed = False
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), lambda *_: self._signalled.set())
+        session.subscribe(self._show)
 
-    def __call__(self, event: events.Event) -> None:
-        self.tally(event)
+    def _show(self, event: events.Event) -> None:
+        self._tally(event)
         match event:
+            case updates.Snapshot(history=history):  # With the notices from loading.
+                for notice in (each for each in history if isinstance(each, events.Notify)):
+                    self._show(notice)
             case events.TextDone(content) if content:
                 self.said = [content]
             case events.CommandOutput(text=output):
@@ -51,93 +61,106 @@ class Progress:
                 say(f"✗ {name}: {text.first_line(why, 200)}", fg="yellow")
             case events.AgentActivity(tag, line):
                 say(f"  [{tag}] {line}", dim=True)
-            case events.Notify(message, level, kind):
-                self.has_failed |= kind == "command_failed"
+            case events.Notify(message, level):
                 say(f"rift: {message}", dim=level == "info")
             case events.TurnEnd():
-                self.ends.append(event)
-                self.tools += self.tally.tools
+                self._ends.append(event)
+                self._tools += self._tally.tools
                 if reason := why_stopped(event):
                     say(f"rift: {reason}", fg="red")
+            case updates.Finished(ok=False):
+                self._has_failed = True
+                self._session.follows_up = False
 
     @property
     def status(self) -> int:
-        if self.stopped.is_set():
-            return 130
-        return int(self.has_failed or any(end.stop_reason != "completed" for end in self.ends[-1:]))
+        return 130 if self._signalled.is_set() else int(self._has_failed)
+
+    def wait_for_turn(self) -> None:
+        while not self._session.wait(TICK):
+            if self._signalled.is_set():
+                self._session.follows_up = False
+                self._session.cancel()
+
+    def wait_for_tasks(self, seconds: float) -> None:
+        """Each task that ends starts a turn, and the time starts again after it."""
+        session = self._session
+        if session.runtime.jobs.running and not self.status:
+            _remark(f"Waiting up to {seconds:g} s for background tasks; see --wait.")
+        deadline = time.monotonic() + seconds
+        while (session.runtime.pending_jobs or session.busy) and not self.status:
+            if session.busy:
+                self.wait_for_turn()
+                deadline = time.monotonic() + seconds
+            elif time.monotonic() < deadline:
+                time.sleep(TICK)
+            else:
+                break
+
+    def result(self) -> Json:
+        """What `--output-format json` prints."""
+        runtime = self._session.runtime
+        costs = [end.cost for end in self._ends if end.cost is not None]
+        last = self._ends[-1] if self._ends else None
+        return {
+            "model": runtime.model,
+            "reply": "\n".join(self.said),
+            "tools": self._tools,
+            "stats": self._tally.stats(*self._ends),
+            "session": self._session.loader.path(runtime.id),
+            "estimated_cost_usd": sum(costs) if costs else None,
+            "stop_reason": last.stop_reason if last else None,
+            "error": why_stopped(last) if last else None,
+        }
 
 
-@contextmanager
-def _running(runtime: Runtime) -> Iterator[Progress]:
-    progress = Progress(runtime)
-
-    def stop(*_: object) -> None:
-        progress.stopped.set()
-        runtime.cancel()
-
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), stop)
-    with runtime:
-        yield progress
-
-
-def _attached(paths: Sequence[str]) -> tuple[str, list[Image]]:
-    texts, images = "", []
+def _attached(paths: Sequence[str]) -> tuple[list[str], list[Image]]:
+    texts: list[str] = []
+    images: list[Image] = []
     for path in paths:
         if picture := files.image(path):
             images.append(picture)
         elif (content := changes.read_text(path)) is None:
             raise RiftError(f"{path} does not exist.")
         else:
-            texts += f"\n\n[{path}]\n{content}".replace("\r\n", "\n")
+            texts.append(f"[{path}]\n{content}")
     return texts, images
 
 
+def _is_command(session: Session, prompt: str) -> bool:
+    """An unknown `/word` is a prompt here, since it may be a path."""
+    call = lines.command_in(prompt)
+    return call is not None and any(each.name == call.name for each in session.runtime.commands)
+
+
 def run(launch: Launch, prompt: str, attach: Sequence[str], as_json: bool, wait: float) -> int:
-    more, images = _attached(attach)
-    loader = Loader(os.getcwd(), Host())
-    runtime = launch.build(loader)
-    with _running(runtime) as progress:
-        name, _, args = prompt[1:].partition(" ")
-        if prompt.startswith("/") and any(each.name == name for each in runtime.commands):
-            runtime.run_command(name, args, progress)
-        else:
-            runtime.prompt(prompt, progress, images=images, attached=more.lstrip())
-        deadline = time.monotonic() + wait
-        if runtime.running_job_count and not progress.status:
-            say(f"rift: Waiting up to {wait:g} s for background tasks; see --wait.", dim=True)
-        while runtime.pending_jobs and not progress.status and time.monotonic() < deadline:
-            if runtime.await_job_exit(0.1):
-                runtime.follow_up(progress)
-                deadline = time.monotonic() + wait
-    reply, costs = "\n".join(progress.said), [e.cost for e in progress.ends if e.cost is not None]
+    texts, images = _attached([path for path in attach if path != "-"])
+    pipe = piped.Piped() if "-" in attach or piped.has_pipe() else None
+    with launch.session(can_ask=False) as session:
+        launch.open(session)
+        is_command = _is_command(session, prompt)
+        given = pipe.text(_remark, is_expected="-" in attach) if pipe and not is_command else ""
+        if given.strip():
+            texts.append(f"[stdin]\n{given}")
+        attached = "\n\n".join(texts).replace("\r\n", "\n")
+        progress = Progress(session)
+        session.submit(prompt, images=images, attached=attached, literal=not is_command)
+        progress.wait_for_turn()
+        progress.wait_for_tasks(wait)
     if as_json:
-        last = progress.ends[-1] if progress.ends else None
-        result: dict[str, object] = {
-            "model": runtime.model,
-            "reply": reply,
-            "tools": progress.tools,
-        }
-        result |= {
-            "stats": progress.tally.stats(*progress.ends),
-            "session": loader.path(runtime.id),
-        }
-        result |= {"estimated_cost_usd": sum(costs) if costs else None}
-        result |= {"stop_reason": last and last.stop_reason, "error": last and why_stopped(last)}
-        click.echo(json.dumps(result))
-    elif reply:
-        click.echo(inert(reply))
+        click.echo(json.dumps(progress.result()))
+    elif progress.said:
+        click.echo(inert("\n".join(progress.said)))
     return progress.status
 
 
 def command(launch: Launch, name: str, work: Callable[..., None]) -> int:
     """Run a function as a slash command would be, for a subcommand with flags of its own."""
-    from rift.runtime.extension import Command
-
-    runtime = replace(launch, trace=None).build(Loader(os.getcwd(), Host(), store=None))
-    runtime.registry.commands[name] = Command(name, "", work)
-    with _running(runtime) as progress:
-        runtime.run_command(name, "", progress)
+    with Session(launch.options, can_ask=False, store=None) as session:
+        session.open()
+        session.runtime.registry.commands[name] = Command(name, "", work)
+        progress = Progress(session)
+        session.submit(f"/{name}")
+        progress.wait_for_turn()
     click.echo(inert("\n\n".join(progress.said)))
     return progress.status

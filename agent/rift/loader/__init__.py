@@ -15,6 +15,7 @@ from rift.loader import config
 from rift.loader.commands import commands
 from rift.loader.credentials import Credentials, Env
 from rift.loader.disk import Disk
+from rift.loader.in_force import Layer
 from rift.loader.store import JsonlStore, Recorder, entries
 from rift.messages import Json
 from rift.runtime import estimate
@@ -25,7 +26,7 @@ from rift.runtime.host import Host, Relay
 from rift.runtime.models import Models
 from rift.runtime.ports import Store
 
-STEPS = 100
+STEPS = config.STEPS
 _DEFAULT: Any = object()
 
 
@@ -39,6 +40,7 @@ class Options:
     tools: Collection[str] | None = None
     max_steps: int | None = None
     settings: Json = field(default_factory=dict)  # Config keys that beat every file.
+    read_only: bool = False
 
 
 class _Build:
@@ -72,10 +74,32 @@ class Loader:
         self._built: WeakKeyDictionary[Runtime, tuple[Options, builtins.list[Extension]]]
         self._built = WeakKeyDictionary()
 
+    def _ollama_host(self) -> str | None:
+        """`OLLAMA_HOST`, as Ollama itself reads it."""
+        host = self.env.get("OLLAMA_HOST") or ""
+        if not host or host.startswith(":"):
+            return None
+        return host if ":" in host else f"{host}:11434"
+
+    def layers(self, runtime: Runtime) -> builtins.list[Layer]:
+        """Each place that gives this Runtime settings, weakest first."""
+        options = self._built[runtime][0]
+        flags = {
+            "model": options.model,
+            "effort": options.reasoning,
+            "max_iterations": options.max_steps,
+            "read_only": options.read_only,
+        }
+        return [
+            Layer("OLLAMA_HOST", {"host": self._ollama_host()}),
+            *self.disk.layers(),
+            Layer("RIFT_HOST", {"host": self.env.get("RIFT_HOST")}),
+            Layer("RIFT_MODEL", {"model": self.env.get("RIFT_MODEL")}),
+            Layer("flag", flags | options.settings),
+        ]
+
     def _settings(self, options: Options) -> Json:
-        ollama = self.env.get("OLLAMA_HOST") or ""
-        ollama += ":11434" * (":" not in ollama)  # As Ollama itself reads it.
-        found = config.merged({"host": None if ollama[0] == ":" else ollama}, self.disk.settings())
+        found = config.merged({"host": self._ollama_host()}, self.disk.settings())
         given = {"host": self.env.get("RIFT_HOST") or None, **options.settings}
         found = config.merged(found, config.checked(given, "the flags and variables"))
         for name, entry in found.get("providers", {}).items():
@@ -101,7 +125,9 @@ class Loader:
         reload: str = "auto",
         extra_extensions: Iterable[Extension] = (),
         snapshot: Json | None = None,
+        like: Runtime | None = None,
     ) -> Runtime:
+        """A new conversation, or that of `snapshot`. `like` lends its model and reasoning."""
         options, extra = options or Options(), [*extra_extensions]
         settings = self._settings(options)
         chosen = options.model or self.env.get("RIFT_MODEL")
@@ -109,6 +135,10 @@ class Loader:
             beaten = {"model": chosen, "reasoning": options.reasoning}
             snapshot = {key: value for key, value in snapshot.items() if not beaten.get(key)}
         model = chosen or settings.get("model") or (snapshot or {}).get("model")
+        reasoning = options.reasoning or settings.get("effort")
+        if like:
+            model = like.model
+            reasoning = like.reasoning
         runtime = Runtime(
             model or self._first_model(settings),
             extensions=self._extensions(options, extra),
@@ -117,12 +147,13 @@ class Loader:
             host=self.host,
             cwd=self.cwd,
             max_steps=options.max_steps or settings.get("max_iterations", STEPS),
-            reasoning=options.reasoning or settings.get("effort"),
+            reasoning=reasoning,
             credentials=self.credentials,
             env=self.env,
             snapshot=snapshot,
             disk=self.disk,
         )
+        runtime.gate.read_only = options.read_only
         self._ensure_key(runtime)
         for name in options.tools or ():  # One with an underscore may be a server's or a plugin's.
             if name.lower() not in runtime.registry.tools and "_" not in name:

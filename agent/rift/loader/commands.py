@@ -1,17 +1,16 @@
 """The commands that need a Loader: `/reload`, `/trust`, `/config`, `/auth` and `/trace`."""
 
-import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rift.errors import RiftError
 from rift.extensions.common import text
+from rift.loader import in_force
+from rift.loader.config import STEPS
 from rift.runtime.commands import CommandContext
 from rift.runtime.extension import Extension, Registrar
 
 if TYPE_CHECKING:
     from rift.loader import Loader
-
-_SECRETS = ("api_key", "auth", "headers", "env")
 
 
 def commands(loader: "Loader") -> Extension:
@@ -24,8 +23,13 @@ def commands(loader: "Loader") -> Extension:
         reload(ctx)
 
     def config(ctx: CommandContext) -> None:
-        paths = text.table(loader.disk.configs.items())
-        ctx.say(f"{paths}\n{json.dumps(_masked(ctx.settings), indent=2, ensure_ascii=False)}")
+        defaults = {"approve": "ask" in ctx.host.capabilities, "max_iterations": STEPS}
+        parts = [in_force.describe(ctx.runtime, loader.layers(ctx.runtime), defaults)]
+        if ignored := loader.disk.ignored():
+            parts.append(f"Not in force, from the project config: {', '.join(ignored)}.")
+        paths = loader.disk.configs.items()
+        parts.append(text.table((f"{scope} config", path) for scope, path in paths))
+        ctx.say("\n\n".join(parts))
 
     def setup(rig: Registrar) -> None:
         rig.command("reload", "Load the config, extensions, guides and skills again", reload)
@@ -45,12 +49,6 @@ def commands(loader: "Loader") -> Extension:
             )
 
     return Extension("loader", setup)
-
-
-def _masked(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {key: "(hidden)" if key in _SECRETS else _masked(each) for key, each in value.items()}
 
 
 def _auth(loader: "Loader", ctx: CommandContext) -> None:

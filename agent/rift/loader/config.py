@@ -13,13 +13,16 @@ from rift.providers import PROTOCOLS
 from rift.runtime.models import KNOWN, address, level_of
 from rift.runtime.permissions import rules
 
-_NUMBER, _TEXTS = (int, float), [str]
+STEPS = 100  # Model calls in a turn, unless max_iterations says otherwise.
+_NUMBER = (int, float)
+_TEXTS = [str]
 # A dict gives an object's keys, where * is any name. A list gives its items' shape.
 SHAPE: Json = {
     **dict.fromkeys(("host", "model", "effort", "theme", "search_url"), str),
     **dict.fromkeys(("version", "num_ctx", "max_iterations"), int),
     "temperature": _NUMBER,
     "approve": bool,
+    "bell": bool,
     "models": {"*": str},
     "providers": {"*": dict.fromkeys(("base_url", "api_key", "api_key_env", "protocol"), str)},
     "pricing": {"*": dict.fromkeys(("input", "output", "cache_read", "cache_write"), _NUMBER)},

@@ -9,6 +9,7 @@ from typing import Any
 from rift.extensions.common.files import entries, project_root
 from rift.loader import config, files
 from rift.loader.credentials import Env
+from rift.loader.in_force import Layer
 from rift.loader.trust import Trust
 from rift.messages import Json
 from rift.runtime.extension import Extension, Registrar
@@ -46,7 +47,8 @@ class Disk:
         return self._fingerprint() != self._loaded
 
     def settings(self) -> Json:
-        self._loaded, self.trust.pending = self._fingerprint(), {}
+        self._loaded = self._fingerprint()
+        self.trust.pending = {}
         user = config.load(self.configs["user"])
         free, gated, barred = config.divided(config.load(self.configs["project"]))
         if barred:
@@ -59,17 +61,38 @@ class Disk:
             free |= gated
         if "max_iterations" in free and "max_iterations" in user:
             free["max_iterations"] = min(free["max_iterations"], user["max_iterations"])
-        if self._outer != self.configs["project"]:  # The repository's rules hold in its folders.
-            outer = config.divided(config.load(self._outer))[0]
-            user = config.merged(
-                user, {k: outer[k] for k in ("permissions", "approve") if k in outer}
-            )
+        if self._outer != self.configs["project"]:
+            user = config.merged(user, self._outer_rules())
         return config.merged(user, free)
 
+    def layers(self) -> list[Layer]:
+        """What each config file contributes now. Nobody is asked for trust."""
+        found = [Layer("user config", config.load(self.configs["user"]))]
+        if self._outer != self.configs["project"]:
+            found.append(Layer(str(self._outer), self._outer_rules()))
+        free, gated, _ = config.divided(config.load(self.configs["project"]))
+        is_trusted = self.trust.answer(_CONFIG, config.content(gated))
+        return [*found, Layer("project config", free | gated if is_trusted else free)]
+
+    def ignored(self) -> list[str]:
+        """The keys of the project's config that are not in force, each with the reason."""
+        _, gated, barred = config.divided(config.load(self.configs["project"]))
+        found = [f"{key} (only your own config can set it)" for key in barred]
+        if not self.trust.answer(_CONFIG, config.content(gated)):
+            found += [f"{key} (not trusted; see /trust)" for key in gated]
+        return found
+
+    def _outer_rules(self) -> Json:
+        """A repository's rules hold in each of its folders, even one with its own config."""
+        outer = config.divided(config.load(self._outer))[0]
+        return {key: outer[key] for key in ("permissions", "approve") if key in outer}
+
     def update(self, scope: str, keys: Sequence[str], change: Callable[[Any], Any]) -> None:
-        path, was_current = self.configs[scope], not self.has_changed
+        path = self.configs[scope]
+        was_current = not self.has_changed
         before = config.divided(config.load(path))[1]
-        config.changed(document := files.read(path), list(keys), change)
+        document = files.read(path)
+        config.changed(document, list(keys), change)
         after = config.divided(config.checked(document, path))[1]
         files.write(path, document)
         # The user asked for this change, but that says nothing of what else is in the file.
@@ -94,9 +117,8 @@ class Disk:
 
 def _defined(path: Path, source: bytes) -> list[Extension]:
     """A file that fails gives one extension that fails, and is reported like any other."""
-    module = sys.modules[f"rift_extension_{path.stem}"] = types.ModuleType(
-        f"rift_extension_{path.stem}"
-    )
+    module = types.ModuleType(f"rift_extension_{path.stem}")
+    sys.modules[module.__name__] = module
     module.__file__ = str(path)
     try:
         exec(compile(source, path, "exec"), vars(module))

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -207,9 +207,7 @@ class Session:
                 return runtime
             said = "There was no conversation here to continue, so this is a new one."
             self._notice(events.Notify(said))
-        if earlier := self._runtime:
-            options = replace(options, model=earlier.model, reasoning=earlier.reasoning or "auto")
-        return self.loader.build(options)
+        return self.loader.build(options, like=self._runtime)
 
     def _adopt(self, runtime: Runtime) -> None:
         if self._on_runtime:

@@ -9,12 +9,13 @@ if TYPE_CHECKING:
     from rift.hosts.launch import Launch
 
 
-def run(launch: Callable[[], "Launch"]) -> int:
+def run(launch: Callable[[], "Launch"], prompt: str = "") -> int:
+    """Open the chat, and send `prompt` first if there is one."""
     # A key waits for Textual's next frame, which by default is up to 17 ms away while text streams.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     from rift.hosts.tui.app import Chat
 
-    chat = Chat(launch)
+    chat = Chat(launch, prompt)
     try:
         chat.run()
     finally:

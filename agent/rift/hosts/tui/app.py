@@ -1,6 +1,7 @@
 """The screen: its layout, its keys, and a beat at which it draws what has happened."""
 
 import asyncio
+import os
 import signal
 import threading
 import time
@@ -19,10 +20,12 @@ from textual.widgets import Static
 
 from rift.extensions.common.text import inert
 from rift.hosts.tui import themes
-from rift.hosts.tui.composer import Composer
+from rift.hosts.tui.calls import Call
+from rift.hosts.tui.composer import HINT, Composer, Draft
+from rift.hosts.tui.dock import Dock
 from rift.hosts.tui.menu import Menu
 from rift.hosts.tui.pane import Pane
-from rift.hosts.tui.picker import Picker, Question
+from rift.hosts.tui.picker import Picker, detail_blocks
 from rift.hosts.tui.status import Status
 
 if TYPE_CHECKING:
@@ -30,7 +33,9 @@ if TYPE_CHECKING:
 
     from rift.hosts.launch import Launch
     from rift.hosts.tui.controller import Controller
-    from rift.hosts.tui.session import Session
+    from rift.hosts.tui.viewer import Viewer
+    from rift.runtime.requests import Option
+    from rift.session import Session
 
 _BEAT = 1 / 20
 _NARROW = 70  # Columns, under which the activity pane starts hidden.
@@ -41,10 +46,25 @@ _KEYS = {
     "ctrl+v": "paste",
     "ctrl+t": "mouse",
     "ctrl+o": "thinking",
-    "ctrl+b": "side",
+    "ctrl+b": "background_or_side",
+    "ctrl+g": "editor",
+    "ctrl+r": "search",
+    "ctrl+l": "inspect",
+    "shift+tab": "read_only",
     "pageup": "page(-1)",
     "pagedown": "page(1)",
 }
+_BUSY_HINT = "Enter steers it now. Tab queues for afterwards"
+_MODE_TITLES = {
+    "": "",
+    "search": "search earlier prompts",
+    "shell": "shell",
+    "plan": "plan: read-only · Shift+Tab ends it",
+}
+_AGAIN = "Ctrl+C again leaves"
+_MOUSE_MODES = (1000, 1003, 1015, 1006)
+# Terminals that show OSC 9 as a notification. Some others give it another meaning.
+_NOTIFYING = ("iTerm.app", "WezTerm", "ghostty", "xterm-kitty")
 
 
 class Chat(App[None]):
@@ -60,36 +80,46 @@ class Chat(App[None]):
     #plan { max-height: 40%; border-bottom: solid $line; display: none }
     #activity { height: 1fr }
     #picker { border: round $warning; padding: 0 1 }
-    #completions { padding: 0 1; border-top: solid $line }
-    #completions { text-wrap: nowrap; text-overflow: ellipsis }
+    #completions, #dock { padding: 0 1; border-top: solid $line }
+    #completions, #dock { text-wrap: nowrap; text-overflow: ellipsis }
     #input, #answer { height: auto; max-height: 40%; padding: 0 1; border: round $line }
     #input { scrollbar-size-vertical: 1 }
+    #input.plan { border: round $secondary }
+    #input.shell { border: round $warning }
+    #input.search { border: round $accent }
+    #input.away { height: 0; border: none }
     #status { height: 1; padding: 0 1 }
     """
 
-    def __init__(self, launch: Callable[[], "Launch"]) -> None:
+    def __init__(self, launch: Callable[[], "Launch"], prompt: str = "") -> None:
         super().__init__()
-        self.inbox: deque[Any] = deque()
+        self.inbox: deque[Any] = deque()  # Events, and functions to call, from other threads.
         self.controller: Controller | None = None
         self.failure: Exception | None = None
         self.next_argv: list[str] | None = None
-        self.transcript, self.activity, self.picker = (
-            Pane("transcript"),
-            Pane("activity"),
-            Picker(lambda: bool(self.composer.text)),
+        self.transcript = Pane("transcript")
+        self.activity = Pane("activity")
+        self.picker: Picker = Picker(lambda: bool(self.composer.text), self._answered)
+        self.completions = Menu("completions")
+        self.composer: Composer = Composer(
+            self.completions,
+            complete=lambda word: self.controller.complete(word) if self.controller else [],
+            intercept=self.picker.takes,
+            take_back=lambda: bool(self.controller and self.controller.take_back()),
         )
-        self.completions, self._plan, self._bar = (
-            Menu("completions"),
-            Static(id="plan"),
-            Static(id="status"),
-        )
+        self._plan = Static(id="plan")
         self._side = Vertical(self._plan, self.activity, id="side")
-        self.composer: Composer = Composer(self.completions, self._complete)
-        self.composer.intercept = self.picker.takes
-        self._launch, self._early = launch, list[str]()
+        self._dock = Dock()
+        self._bar = Static(id="status")
+        self._launch = launch
+        self._first_prompt = prompt
+        self._early: list[Draft] = []  # Sent before there was a Session.
         self._answer: Input | None = None
-        self._drawn: object = None
-        self._flash = ("", 0.0)
+        self._viewer: Viewer | None = None
+        self._drawn_status: object = None
+        self._mode = ""
+        self._flash = ""
+        self._flash_ends = 0.0
         self._has_mouse = True
         self._wants_side: bool | None = None
         self.paint("dark", themes.BUILT_IN["dark"])
@@ -100,7 +130,7 @@ class Chat(App[None]):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.transcript, self._side, id="panes")
-        yield from (self.picker, self.completions, self.composer, self._bar)
+        yield from (self._dock, self.picker, self.completions, self.composer, self._bar)
 
     def on_mount(self) -> None:
         self.composer.focus()
@@ -114,16 +144,24 @@ class Chat(App[None]):
         from rift.hosts.tui.controller import Controller
 
         try:
-            self.controller = Controller(self, launch := self._launch())
-            self.controller.open(launch)
+            controller = Controller(self, self._launch())
+            if self._first_prompt:
+                controller.session.submit(self._first_prompt)
+            self.controller = controller
+            controller.open()
         except Exception as error:
             self.failure = error
             self.inbox.append(self.exit)
 
+    # Drawing
+
     def paint(self, name: str, palette: themes.Palette) -> None:
-        self.register_theme(theme := themes.textual_theme(name, palette))
-        self.theme, self._palette = theme.name, palette
-        self.completions.palette = self.picker.menu.palette = palette
+        theme = themes.textual_theme(name, palette)
+        self.register_theme(theme)
+        self.theme = theme.name
+        self._palette = palette
+        for menu in (self.completions, self.picker.menu):
+            menu.palette = palette
         for pane in (self.transcript, self.activity, self.picker.detail):
             pane.palette = palette
 
@@ -132,60 +170,109 @@ class Chat(App[None]):
         self._plan.update(Text(inert(plan)))
 
     def flash(self, words: str) -> None:
-        self._flash = words, time.monotonic() + 2
+        """Show a few words in the bar for two seconds."""
+        self._flash = words
+        self._flash_ends = time.monotonic() + 2
+
+    def ring(self, words: str) -> None:
+        """Sound the bell, and ask for a notification where the terminal has them."""
+        self.bell()
+        names = (os.environ.get("TERM_PROGRAM"), os.environ.get("TERM"))
+        if self._driver and any(name in _NOTIFYING for name in names):
+            self._driver.write(f"\x1b]9;{words}\x07")
 
     def beat(self) -> None:
-        for _ in range(len(self.inbox)):
+        controller = self.controller
+        for _ in range(len(self.inbox) if controller or self.failure else 0):
             item = self.inbox.popleft()
-            if isinstance(item, Question):
-                self.picker.add(item)
-            elif callable(item):
+            if callable(item):
                 item()
-            elif self.controller:
-                self.controller.heard(item)
-        if self.controller and not self.inbox:
+            elif controller:
+                controller.heard(item)
+        if controller:
             while self._early:
-                self.controller.submit(self._early.pop(0))
-            self.controller.advance()
+                controller.submit(self._early.pop(0))
+            self._dock.show(controller.feed.running, controller.waiting, self._palette)
+        status = controller.status() if controller else Status()
         self._place_answer()
+        self._dress_composer(status)
         self.transcript.redraw()
         self.activity.redraw()
-        status = self.controller.status() if self.controller else Status()
-        notes = [status.state, self._flash[0] * (time.monotonic() < self._flash[1])]
-        notes += ["PgDn for more" * bool(self.transcript.top), "mouse off" * (not self._has_mouse)]
+        self._draw_status(status)
+        if self._viewer:
+            self._viewer.beat("rift is waiting for your answer." if self.picker.waiting else "")
+
+    def _draw_status(self, status: Status) -> None:
+        if time.monotonic() > self._flash_ends:
+            self._flash = ""
+        notes = [status.state, self._flash]
+        if self.transcript.top:
+            notes.append("PgDn for more")
+        if not self._has_mouse:
+            notes.append("mouse off")
         status = replace(status, state=", ".join(filter(None, notes)))
-        if (drawn := (status, self._palette, self.size.width)) != self._drawn:
-            self._drawn = drawn
+        if (drawn := (status, self._palette, self.size.width)) != self._drawn_status:
+            self._drawn_status = drawn
             self._bar.update(status.drawn(self._palette, self.size.width), layout=False)
 
+    def _dress_composer(self, status: Status) -> None:
+        """Its frame and hint say what Enter would do. It is away while a request has the keys."""
+        composer = self.composer
+        composer.is_busy = bool(self.session and self.session.busy)
+        if composer.is_searching:
+            mode = "search"
+        elif composer.document[0].startswith("!"):
+            mode = "shell"
+        else:
+            mode = "plan" if status.read_only else ""
+        if mode != self._mode:
+            composer.remove_class(*filter(None, _MODE_TITLES)).add_class(*mode.split())
+            composer.border_title = _MODE_TITLES[mode]
+            self._mode = mode
+        hint = _BUSY_HINT if composer.is_busy else HINT
+        composer.placeholder = "" if composer.is_searching else hint
+        if composer.has_class("away") != self.picker.has_keys:
+            composer.toggle_class("away")
+
     def _place_answer(self) -> None:
-        """A question without options gets a field of its own, so that a draft stays a draft."""
-        asked = self.picker.waiting[0] if self.picker.wants_text else None
-        if self._answer and self._answer.name != str(id(asked)):
+        """An answer in words gets a field of its own, so that a draft stays a draft."""
+        request = self.picker.request if self.picker.wants_text else None
+        if self._answer and (not request or self._answer.name != str(request.id)):
             self._answer.remove()
-            self._answer, self.composer.display = None, True
+            self._answer = None
             self.composer.focus()
-        elif asked and not self._answer:
+        elif request and not self._answer:
             from textual.widgets import Input
 
-            self._answer = Input(password=asked.secret, name=str(id(asked)), id="answer")
-            self.mount(self._answer, before=self.composer)
-            self.composer.display = False
+            hint = "What should it do instead?" if request.is_approval else "Your answer"
+            is_secret = request.kind == "secret"
+            self._answer = Input("", hint, password=is_secret, name=str(request.id), id="answer")
+            self._answer.select_on_focus = False
+            self.composer.screen.mount(self._answer, before=self.composer)
             self._answer.focus()
 
-    def on_input_submitted(self, event: "Input.Submitted") -> None:
-        if self.picker.waiting and not self.picker.menu.items and self.picker.is_settled:
-            self.picker.answer(event.value or None)
+    # Messages
 
-    def _complete(self, word: str) -> list[tuple[str, str]]:
-        return self.controller.complete(word) if self.controller else []
+    def _answered(self, request_id: int, option: "Option | None", text: str) -> None:
+        if self.session:
+            self.session.answer(request_id, option, text=text)
+
+    def on_input_submitted(self, event: "Input.Submitted") -> None:
+        self.picker.answer_with_text(event.value)
 
     def on_composer_sent(self, event: Composer.Sent) -> None:
-        self._early.append(event.text)
+        self._early.append(event.draft)
+        self.beat()
+
+    def on_text_area_changed(self) -> None:
+        self.picker.notice_draft()
 
     def on_pane_selected(self, event: Pane.Selected) -> None:
         if self.controller and event.text:
             self.controller.copy(event.text)
+
+    def on_pane_call_clicked(self, event: Pane.CallClicked) -> None:
+        self._open_call(event.call)
 
     def on_resize(self, event: events.Resize) -> None:
         wanted = self._wants_side
@@ -193,41 +280,43 @@ class Chat(App[None]):
         self.call_after_refresh(self.picker.fit)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if event.button == 3:
+        if event.button == 3 and not self._viewer:
             self.action_paste()
 
     def insert(self, text: str) -> None:
         if self._answer:
             self._answer.insert_text_at_cursor(inert(" ".join(text.splitlines())))
         else:
+            self.picker.takes("paste", True)
             self.composer.paste(text)
 
-    def action_escape(self) -> None:
-        """One thing at a time: a highlight, the completions, a question, and then the turn."""
-        asked = self.picker.waiting[0] if self.picker.waiting else None
-        if self.transcript.unmark() | self.activity.unmark():
-            return
-        if self.completions.items:
-            self.completions.offer(())
-        elif asked and "allow once" not in asked.options:
-            self.picker.answer(None)
-        else:
-            self._stop()
+    # Keys
 
-    def _stop(self) -> None:
-        if self.controller:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A viewer has keys of its own."""
+        return self._viewer is None
+
+    def action_escape(self) -> None:
+        """One thing at a time: a highlight, a list, a question, and then the turn."""
+        highlights = [self.transcript.unmark(), self.activity.unmark()]
+        if any(highlights) or self.composer.close_list() or self.picker.leave_words():
+            return
+        if self.picker.request and not self.picker.request.is_approval:
+            self.picker.answer()
+        elif self.controller:
             self.controller.cancel()
-        self.picker.dismiss_all()
 
     def action_interrupt(self) -> None:
-        if self.picker.waiting or (self.session and self.session.work):
-            self._stop()
+        if self.composer.is_searching:
+            self.composer.close_list()
+        elif self.controller and (self.picker.waiting or self.controller.session.busy):
+            self.controller.cancel()
         elif self.composer.text:
             self.composer.put("")
-        elif self._flash[0].startswith("Ctrl+C") and time.monotonic() < self._flash[1]:
+        elif self._flash is _AGAIN:
             self.exit()
         else:
-            self.flash("Ctrl+C again leaves")
+            self.flash(_AGAIN)
 
     def action_leave(self) -> None:
         if self._answer or self.composer.text:
@@ -237,23 +326,63 @@ class Chat(App[None]):
 
     def action_paste(self) -> None:
         if self.controller:
-            self.controller.session.aside(self.controller.paste)
+            self.controller.on_worker(self.controller.paste)
 
     def action_mouse(self) -> None:
-        self._has_mouse ^= True
+        self._has_mouse = not self._has_mouse
+        switch = "h" if self._has_mouse else "l"
         if self._driver:
-            modes = (1000, 1003, 1015, 1006)
-            self._driver.write(
-                "".join(f"\x1b[?{n}{'h' if self._has_mouse else 'l'}" for n in modes)
-            )
+            self._driver.write("".join(f"\x1b[?{mode}{switch}" for mode in _MOUSE_MODES))
 
     def action_thinking(self) -> None:
         if self.controller:
             self.controller.feed.toggle_thinking()
 
-    def action_side(self) -> None:
-        self._side.display = self._wants_side = not self._side.display
+    def action_background_or_side(self) -> None:
+        if not (self.controller and self.controller.send_to_background()):
+            self._wants_side = not self._side.display
+            self._side.display = self._wants_side
+
+    def action_editor(self) -> None:
+        if self.controller and not self.picker.has_keys:
+            self.controller.edit_prompt()
+
+    def action_search(self) -> None:
+        if self.controller and not self.picker.has_keys:
+            self.controller.widen_search()
+            self.composer.search()
+
+    def action_read_only(self) -> None:
+        if self.controller:
+            self.controller.toggle_read_only()
 
     def action_page(self, direction: int) -> None:
         has_detail = self.picker.waiting and self.picker.detail.display
         (self.picker.detail if has_detail else self.transcript).page(direction)
+
+    def action_inspect(self) -> None:
+        """Open what a request is about, or else the running or the latest call."""
+        from rift.hosts.tui.viewer import Viewer
+
+        request = self.picker.request
+        if request and (blocks := detail_blocks(request)):
+            self._view(Viewer(self._palette, request.question.partition("\n")[0], blocks))
+        elif self.controller and self.controller.feed.calls:
+            self._open_call(self.controller.feed.running or self.controller.feed.calls[-1])
+        else:
+            self.flash("no tool call yet")
+
+    def _open_call(self, call: Call) -> None:
+        from rift.hosts.tui.viewer import CallViewer
+
+        if self.controller and call in self.controller.feed.calls:
+            self._view(CallViewer(self._palette, self.controller.feed.calls, call))
+
+    def _view(self, viewer: "Viewer") -> None:
+        def closed(_: object) -> None:
+            self._viewer = None
+            self.picker.guard()
+
+        if not self._viewer:
+            self._viewer = viewer
+            self.push_screen(viewer, closed)

@@ -1,142 +1,139 @@
-"""The slash commands that concern the screen or the process. All others are the Runtime's."""
+"""The slash commands that concern the screen or the process."""
 
 import os
 import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from rift.errors import RiftError
 from rift.extensions.common import text
 from rift.extensions.export import as_markdown
+from rift.runtime.commands import CommandContext
 from rift.runtime.core import Runtime
+from rift.runtime.extension import Extension, Registrar
 
 if TYPE_CHECKING:
     from rift.hosts.tui.controller import Controller
 
-ABOUT = {
-    "help": "Show the commands and keys",
-    "new": "Start a new conversation",
-    "sessions": "Resume a saved conversation: [N]",
-    "fork": "Go on with a copy of this conversation, in another window",
-    "restart": "Start rift again, and resume",
-    "copy": "Copy the last reply: [all | log]",
-    "paste": "Attach the clipboard's image to the next message",
-    "theme": "Choose the colours: [NAME]",
-    "exit": "Leave",
+_KEYS = {
+    "Enter": "Send. During a turn, the model gets it before its next step",
+    "Tab": "During a turn, queue the message for afterwards",
+    "↑ ↓": "Take back a waiting message; recall earlier prompts",
+    "Esc": "Cancel the turn, and keep what was said",
+    "Ctrl+J": "Start a new line. So do Shift+Enter and a final backslash",
+    "!cmd, !!cmd": "Run a command. The model sees the first, but not the second",
+    "Shift+Tab": "Plan first: rift looks, but changes nothing",
+    "Ctrl+G, Ctrl+R": "Write the prompt in your editor; search earlier prompts",
+    "Ctrl+L": "Open the tool calls, with their whole output",
+    "Ctrl+B": "Send a running command to the background; else hide the right pane",
+    "Ctrl+O": "Unfold thinking",
+    "PgUp PgDn": "Scroll",
+    "Ctrl+V, Ctrl+T": "Paste text or an image; give the mouse to the terminal",
 }
-ANYTIME = ("help", "copy", "paste", "theme", "exit", "quit")
-_KEYS = """\
-Enter sends. Ctrl+J, Shift+Enter or a final \\ starts a new line. ↑ ↓ recall prompts.
-Esc cancels. PgUp and PgDn scroll. Ctrl+O unfolds thinking. Ctrl+B hides the activity pane.
-Drag in a pane to copy. Ctrl+V or a right click pastes. Ctrl+T gives the mouse to the terminal."""
+_MAC_TERMINAL = ("on run a", 'tell app "Terminal" to do script (item 1 of a)', "end")
 
 
-class Commands:
+def extension(controller: "Controller") -> Extension:
+    def setup(rig: Registrar) -> None:
+        own = _Commands(controller)
+        rig.command("help", "Show the commands and keys", own.help, anytime=True)
+        rig.command("fork", "Go on with a copy of this conversation, in another window", own.fork)
+        rig.command("restart", "Start rift again, and resume", own.restart)
+        rig.command("copy", "Copy the last reply: [all | log]", own.copy, anytime=True)
+        rig.command("paste", "Attach the clipboard's image", own.paste, anytime=True)
+        rig.command("theme", "Choose the colours: [NAME]", own.theme, anytime=True)
+        for name in ("exit", "quit"):
+            rig.command(name, "Leave", own.exit, anytime=True)
+
+    return Extension("screen", setup)
+
+
+class _Commands:
     """Each runs on a worker, and posts what must happen on the screen."""
 
-    def __init__(self, controller: "Controller", runtime: Runtime) -> None:
-        self._controller, self._runtime = controller, runtime
-        self._chat, self._session = controller.chat, controller.session
-        self._notify, self._post = self._session.host.notify, self._session.post
+    def __init__(self, controller: "Controller") -> None:
+        self._controller = controller
+        self._chat = controller.chat
+        self._post = controller.post
 
-    def help(self, _: str) -> None:
-        rows = sorted(self._controller.commands())
-        listing = "| Command | |\n|-|-|\n"
-        listing += "\n".join(f"|`{name}`|{about.replace('|', 'or')}|" for name, about in rows)
-        self._post(lambda: self._controller.feed.say("markdown", f"{listing}\n\n{_KEYS}"))
+    def help(self, ctx: CommandContext) -> None:
+        commands = dict(self._controller.complete("/"))
+        ctx.say(f"{_table('Command', commands)}\n\n{_table('Key', _KEYS)}", "markdown")
 
-    def exit(self, _: str) -> None:
+    def exit(self, ctx: CommandContext) -> None:
         self._post(self._chat.exit)
 
-    quit = exit
-
-    def new(self, _: str) -> None:
-        launch, runtime = self._session.launch.of(None), self._runtime
-        kept = replace(launch.options, model=runtime.model, reasoning=runtime.reasoning or "auto")
-        self._controller.open(replace(launch, options=kept))
-
-    def sessions(self, args: str) -> None:
-        saved = self._session.loader.list()
-        rows = [
-            f"{at}. {datetime.fromtimestamp(each['updated']):%b %d %H:%M} {each.get('title')}"
-            for at, each in enumerate(saved, 1)
-        ]
-        if not rows:
-            raise RiftError("There is no saved conversation in this directory.")
-        if number := args or (self._session.host.ask("Resume", rows) or "").partition(".")[0]:
-            if not number.isdecimal() or not 1 <= int(number) <= len(saved):
-                raise RiftError(f"Give a number from 1 to {len(saved)}.")
-            self._controller.open(self._session.launch.of(saved[int(number) - 1]["id"]))
-
-    def _argv(self, id: str) -> list[str]:
-        argv = [sys.executable, "-P", "-m", "rift", *self._session.launch.flags]
-        argv += [f"--model={self._runtime.model}", f"--effort={self._runtime.reasoning or 'auto'}"]
-        argv += [f"--host={self._runtime.models.host}"] * bool(self._runtime.models.chosen_host)
-        if (approves := self._runtime.gate.wanted) is not None:
+    def _argv(self, runtime: Runtime, id: str) -> list[str]:
+        """The command that starts a rift like this one, on that conversation."""
+        argv = [sys.executable, "-P", "-m", "rift", *self._controller.launch.flags]
+        argv += [f"--model={runtime.model}", f"--effort={runtime.reasoning or 'auto'}"]
+        if runtime.models.chosen_host:
+            argv.append(f"--host={runtime.models.host}")
+        if (approves := runtime.gate.wanted) is not None:
             argv.append("--approve" if approves else "--yolo")
-        return argv + [f"--resume={id}"] * bool(self._runtime.messages)
+        if runtime.gate.read_only:
+            argv.append("--read-only")
+        if runtime.messages:
+            argv.append(f"--resume={id}")
+        return argv
 
-    def restart(self, _: str) -> None:
-        self._chat.next_argv = self._argv(self._runtime.id)
-        self.exit("")
+    def restart(self, ctx: CommandContext) -> None:
+        self._chat.next_argv = self._argv(ctx.runtime, ctx.runtime.id)
+        self.exit(ctx)
 
-    def fork(self, _: str) -> None:
-        argv, cwd = self._argv(name := self._session.loader.fork(self._runtime)), self._runtime.cwd
-        script = [
-            "-e",
-            "on run a",
-            "-e",
-            'tell app "Terminal" to do script (item 1 of a)',
-            "-e",
-            "end",
-        ]
-        windows = {
-            "TMUX": ["tmux", "new-window", "-c", cwd, *argv],
-            "WT_SESSION": ["wt", "-d", cwd, *argv],
-            "TERM_PROGRAM": ["osascript", *script, f"cd {shlex.quote(cwd)} && {shlex.join(argv)}"],
-            "DISPLAY": ["x-terminal-emulator", "-e", *argv],
-        }
-        usable = (
-            each for key, each in windows.items() if os.environ.get(key) and shutil.which(each[0])
-        )
-        if window := next(usable, None):
-            quiet = subprocess.DEVNULL
-            subprocess.Popen(
-                window, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-            )
-        self._notify(f"{'Opened' if window else 'Saved'} a copy: rift --resume {name}")
+    def fork(self, ctx: CommandContext) -> None:
+        name = self._controller.session.loader.fork(ctx.runtime)
+        is_open = _open_window(self._argv(ctx.runtime, name), ctx.runtime.cwd)
+        ctx.host.notify(f"{'Opened' if is_open else 'Saved'} a copy: rift --resume {name}")
 
-    def copy(self, args: str) -> None:
-        messages = self._runtime.messages
+    def copy(self, ctx: CommandContext) -> None:
+        messages = ctx.runtime.messages
         replies = [each.content for each in messages if each.role == "assistant" and each.content]
-        texts = {"": "".join(replies[-1:]), "all": as_markdown(messages) * bool(messages)}
-        texts["log"] = "\n".join(block.text for block in self._chat.activity.blocks)
-        if not (found := texts.get(args.lower())):
-            raise RiftError("There is nothing to copy. Use /copy, /copy all or /copy log.")
+        match ctx.args.lower():
+            case "" if replies:
+                found = replies[-1]
+            case "all" if messages:
+                found = as_markdown(messages)
+            case "log" if self._chat.activity.blocks:
+                found = "\n".join(block.text for block in self._chat.activity.blocks)
+            case _:
+                raise RiftError("there is nothing to copy. Use /copy, /copy all or /copy log")
         self._post(lambda: self._controller.copy(text.inert(found)))
 
-    def paste(self, _: str) -> None:
+    def paste(self, ctx: CommandContext) -> None:
         self._controller.paste(only_image=True)
 
-    def theme(self, args: str) -> None:
-        names = list(self._controller.themes)
-        if name := args.lower() or self._session.host.ask("Theme", names):
-            if name not in names:
-                raise RiftError(f"The themes are: {', '.join(names)}.")
-            self._post(lambda: self._chat.paint(name, self._controller.themes[name]))
-            self._session.loader.disk.update("user", ["theme"], lambda _: name)
+    def theme(self, ctx: CommandContext) -> None:
+        themes = self._controller.themes
+        if name := ctx.args.lower() or ctx.ask("Theme", list(themes)):
+            if name not in themes:
+                raise RiftError(f"the themes are: {', '.join(themes)}")
+            self._post(lambda: self._chat.paint(name, themes[name]))
+            self._controller.session.loader.disk.update("user", ["theme"], lambda _: name)
+            ctx.settings["theme"] = name
 
-    def edit_config(self) -> None:
-        """On the screen's thread, which gives the terminal to the editor."""
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-        argv = shlex.split(
-            editor or ("notepad" if os.name == "nt" else "vi"), posix=os.name != "nt"
-        )
-        if not shutil.which(argv[0]):
-            raise RiftError(f"There is no {argv[0]}. Set EDITOR.")
-        with self._chat.suspend():
-            subprocess.run([*argv, self._session.loader.disk.configs["project"]])
+
+def _table(heading: str, rows: dict[str, str]) -> str:
+    lines = [f"|`{name}`|{about.replace('|', 'or')}|" for name, about in rows.items()]
+    return "\n".join([f"| {heading} | |", "|-|-|", *lines])
+
+
+def _open_window(argv: list[str], cwd: str) -> bool:
+    """Run a command in a new window of this terminal. False if there is no known way."""
+    script = [word for line in _MAC_TERMINAL for word in ("-e", line)]
+    by_variable = {
+        "TMUX": ["tmux", "new-window", "-c", cwd, *argv],
+        "WT_SESSION": ["wt", "-d", cwd, *argv],
+        "TERM_PROGRAM": ["osascript", *script, f"cd {shlex.quote(cwd)} && {shlex.join(argv)}"],
+        "DISPLAY": ["x-terminal-emulator", "-e", *argv],
+    }
+    for variable, opener in by_variable.items():
+        if os.environ.get(variable) and shutil.which(opener[0]):
+            quiet = subprocess.DEVNULL
+            subprocess.Popen(
+                opener, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+            return True
+    return False

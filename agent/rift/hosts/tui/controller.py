@@ -1,192 +1,232 @@
-"""Between the screen and the session: what input starts, and what events change."""
+"""Between the screen and the Session: what input starts, and what events change."""
 
-import re
+import threading
 import time
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
 from rift.errors import RiftError
 from rift.hosts.launch import Launch
-from rift.hosts.tui import clipboard, commands, themes
+from rift.hosts.tui import clipboard, commands, editor, themes
+from rift.hosts.tui.composer import Draft
 from rift.hosts.tui.feed import Feed, checklist
-from rift.hosts.tui.session import Session
 from rift.hosts.tui.status import Status
 from rift.messages import Image
 from rift.runtime import events
-from rift.runtime.core import Runtime
+from rift.runtime.conversation import prompts, replay
+from rift.session import Snapshot, Work, completion, lines, updates
 
 if TYPE_CHECKING:
     from rift.hosts.tui.app import Chat
 
-_COMMAND = re.compile(r"/([\w:.-]+)(?:\s+(.*))?", re.DOTALL)
-_REINDEX = 5  # Seconds.
+LONG_TURN = 10  # Seconds of work after which its end rings the bell.
+_RECALLED = 5  # Conversations whose prompts ↑ goes through.
+_SEARCHED = 100  # Conversations whose prompts Ctrl+R searches.
 
 
 class Controller:
+    """Its methods run on the screen's thread, unless they say otherwise."""
+
     def __init__(self, chat: "Chat", launch: Launch) -> None:
-        self.chat, self.session = chat, Session(launch, chat.inbox.append, chat.picker.withdraw)
+        self.chat = chat
+        self.launch = launch
+        self.session = launch.session(extensions=[commands.extension(self)])
+        self.session.subscribe(chat.inbox.append)
         self.feed = Feed(chat.transcript, chat.activity)
         self.themes = dict(themes.BUILT_IN)
-        self.images: list[Image] = []
-        self._used = self._saved = 0
-        self._since = 0.0
-        self._indexed = float("-inf")
+        self.images: list[Image] = []  # For the next prompt.
+        self.waiting: tuple[Work, ...] = ()
+        self._since = 0.0  # When the running work began.
+        self._has_searched = False
 
-    def open(self, launch: Launch) -> None:
-        """On a worker."""
-        ended = self.session.runtime.running_job_count if self.session.runtime else 0
-        runtime, disk = self.session.open(launch), self.session.loader.disk
+    def open(self) -> None:
+        """Load the first conversation and what the screen needs of the disk. On a worker."""
+        self.launch.open(self.session)
+        runtime = self.session.runtime
+        disk = self.session.loader.disk
         found, faults = themes.from_plugins([disk.project_dir, disk.user_dir])
         self.themes |= found
         name = runtime.settings.get("theme", "dark").lower()
-        faults += [f"There is no theme {name}."] * (name not in self.themes)
-        faults += [f"Background tasks that ended with that conversation: {ended}."] * bool(ended)
-        past = self.session.past_prompts()
-
-        def show() -> None:
-            notices = [b for b in self.chat.transcript.blocks if b.kind in ("yellow", "red")]
-            self.chat.composer.past = self.chat.composer.past or past
-            self.chat.paint(name, self.themes.get(name, self.themes["dark"]))
-            self._restore(runtime)
-            self.chat.transcript.blocks += notices if launch is self.session.launch else []
-            self._saved = 0
-
-        self.session.post(show)
+        if name not in self.themes:
+            faults.append(f"There is no theme {name}.")
+        self.post(lambda: self.chat.paint(name, self.themes.get(name, self.themes["dark"])))
         for fault in faults:
-            self.session.host.notify(fault, "warning")
-        self.session.aside(lambda: runtime.models.describe(Cancel()))
+            runtime.host.notify(fault, "warning")
+        past = self._past_prompts(_RECALLED)
+        self.post(lambda: self.chat.composer.remember(past))
 
-    def _restore(self, runtime: Runtime) -> None:
-        self.feed.restore(runtime.messages)
-        self.chat.pin(checklist(runtime.conversation.state.get("plan") or []))
-        self._used = runtime.context.used()
-        if not runtime.messages:
-            self.feed.say("muted", f"rift, in {runtime.cwd}\n/help lists the commands and keys.")
+    def _past_prompts(self, conversations: int) -> list[str]:
+        """From this folder's latest conversations, oldest first."""
+        loader = self.session.loader
+        if not loader.store:
+            return []
+        latest = loader.list()[:conversations]
+        saved = [replay(loader.store.read(each["id"])) for each in reversed(latest)]
+        return [message["content"] for each in saved for message in prompts(each)]
+
+    def widen_search(self) -> None:
+        """Give Ctrl+R the prompts of older conversations too, the first time that it is used."""
+
+        def load() -> None:
+            past = self._past_prompts(_SEARCHED)
+            self.post(lambda: self.chat.composer.remember(past))
+
+        if not self._has_searched:
+            self._has_searched = True
+            self.on_worker(load)
+
+    def post(self, action: Callable[[], object]) -> None:
+        """Have the screen's thread call this. From any thread."""
+        self.chat.inbox.append(action)
+
+    def on_worker(self, work: Callable[[], object]) -> None:
+        """Run what might block on a thread, and show its failure."""
+
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                said = str(error) if isinstance(error, RiftError | OSError) else repr(error)
+                self.chat.inbox.append(events.Notify(said, "error"))
+
+        threading.Thread(target=run, daemon=True).start()
+
+    # Events
 
     def heard(self, event: events.Event) -> None:
+        self.feed.add(event)
         match event:
-            case events.ContextUsed(used):
-                self._used = used
-            case events.TokensSaved(total):
-                self._saved = total
+            case Snapshot():
+                self._redraw(event)
             case events.PlanChanged(items):
                 self.chat.pin(checklist(items))
-            case events.ConversationChanged() if self.session.runtime:
-                self._restore(self.session.runtime)
-            case _:
-                self.feed.add(event)
+            case updates.QueueChanged(waiting):
+                self.waiting = waiting
+            case updates.RequestOpened(request):
+                self.chat.picker.add(request)
+                if request.call_id:  # The user did not just ask for it, and may be elsewhere.
+                    self._ring("rift needs an answer")
+            case updates.RequestClosed(request):
+                self.chat.picker.remove_request(request.id)
+            case updates.Started(work) if not work.aside:
+                self._since = time.monotonic()
+            case updates.Finished(work) if not work.aside:
+                if time.monotonic() - self._since >= LONG_TURN and not self.session.busy:
+                    self._ring("rift has finished")
 
-    def commands(self) -> Iterator[tuple[str, str]]:
-        theirs = self.session.runtime.commands if self.session.runtime else []
-        found = {each.name: each.description for each in theirs} | commands.ABOUT
-        return ((f"/{name}", about) for name, about in found.items())
+    def _redraw(self, snapshot: Snapshot) -> None:
+        self.chat.pin(checklist(snapshot.plan))
+        self.waiting = snapshot.waiting
+        if not snapshot.history:
+            self.feed.say(
+                "muted", f"rift, in {snapshot.status.cwd}\n/help lists the commands and keys."
+            )
+        if snapshot.reason == "opened":  # The gauge needs the model's window.
+            self.on_worker(lambda: self.session.runtime.models.describe(Cancel()))
 
-    def complete(self, word: str) -> list[tuple[str, str]]:
-        wanted = word[1:].lower()
-        if word.startswith("/"):
-            found = [each for each in self.commands() if wanted in each[0].lower()]
-            return sorted(found, key=lambda each: (not each[0].startswith(word), each[0]))
-        if time.monotonic() - self._indexed > _REINDEX:
-            self._indexed = time.monotonic()
-            self.session.aside(self._index)
-        paths = [path for path in self.session.paths if wanted in path.lower()]
-        paths.sort(
-            key=lambda path: (not path.rpartition("/")[2].lower().startswith(wanted), len(path))
-        )
-        paths.sort(key=lambda path: path != word[1:])
-        return [(f'@"{path}"' if " " in path else f"@{path}", "") for path in paths[:50]]
+    def _ring(self, words: str) -> None:
+        if self.session.runtime.settings.get("bell", True):
+            self.chat.ring(words)
 
-    def _index(self) -> None:
-        self.session.index_paths()
-        self.session.post(self.chat.composer.suggest)
+    # Input
 
-    def submit(self, text: str) -> None:
-        """What cannot run beside a turn waits for it."""
-        session, runtime, typed = self.session, self.session.runtime, _COMMAND.fullmatch(text)
-        name, args = (typed[1].lower(), typed[2] or "") if typed else ("", "")
-        theirs = (
-            next((c for c in runtime.commands if c.name.lower() == name), None) if runtime else None
-        )
-        if runtime and name in commands.ANYTIME:
-            session.aside(partial(getattr(commands.Commands(self, runtime), name), args))
-        elif runtime and theirs and theirs.is_aside(args) and (name, args) != ("config", "edit"):
-            self.feed.say("user", text)
-            session.aside(lambda: runtime.run_command(theirs.name, args, lambda _: None))
-        else:
-            session.queued.append((text, [] if typed else self.images))
-            self.images = self.images if typed else []
+    def complete(self, word: str) -> list[completion.Completion]:
+        return self.session.complete(word)
+
+    def submit(self, draft: Draft) -> None:
         self.chat.transcript.top = None
-
-    def advance(self) -> None:
-        """Start what is next, if nothing is running."""
-        session, runtime = self.session, self.session.runtime
-        if session.work or not runtime:
+        if not draft.is_literal and lines.command_in(draft.text.lower()) == ("config", "edit"):
+            self._edit_config()
             return
-        self._since = time.monotonic()
-        if session.queued:
-            self._start(runtime, *session.queued.popleft())
-        elif runtime.pending_job_exit_count:
-            session.exclusive(runtime.follow_up)
-        elif (later := session.host.scheduled) and later[0] <= time.monotonic():
-            session.host.scheduled = None
-            self._start(runtime, later[1], [])
+        work = self.session.submit(
+            draft.text, images=self.images, steer=draft.steers, literal=draft.is_literal
+        )
+        if work.kind == "prompt":
+            self.images = []
 
-    def _start(self, runtime: Runtime, text: str, images: list[Image]) -> None:
-        session, own = self.session, commands.Commands(self, runtime)
-        self.feed.say("user", text + " [image]" * len(images))
-        if not (typed := _COMMAND.fullmatch(text)):
-            session.exclusive(lambda sink: runtime.prompt(text, sink, images=images))
-            return
-        name, args = typed[1] if ":" in typed[1] else typed[1].lower(), typed[2] or ""
-        if (name, args) == ("config", "edit"):
-            try:
-                own.edit_config()
-            except (RiftError, OSError, ValueError) as error:
-                self.feed.say("red", str(error))
-            name, args = "reload", ""
-        if name in (*commands.ABOUT, *commands.ANYTIME):
-            session.exclusive(lambda _: getattr(own, name)(args))
+    def _edit_config(self) -> None:
+        try:
+            editor.edit_file(self.chat, self.session.loader.disk.configs["project"])
+        except RiftError as error:
+            self.feed.say("red", str(error))
         else:
-            session.exclusive(lambda sink: runtime.run_command(name, args, sink))
+            self.session.submit("/reload")
+
+    def edit_prompt(self) -> None:
+        composer = self.chat.composer
+        try:
+            composer.put(editor.edit_text(self.chat, composer.whole_text))
+        except RiftError as error:
+            self.feed.say("red", str(error))
+
+    def take_back(self) -> bool:
+        """Move the newest waiting message to the input box, if there is one."""
+        if work := self.session.take_back():
+            self._return_to_composer([work])
+        return work is not None
 
     def cancel(self) -> None:
-        """What was waiting goes back to the input box."""
-        waiting, composer = self.session.queued, self.chat.composer
-        if waiting:
-            composer.put("\n".join(filter(None, [*(text for text, _ in waiting), composer.text])))
-            self.images += [image for _, images in waiting for image in images]
-            waiting.clear()
-        if self.session.host.scheduled and not self.session.work:
-            self.submit("/loop stop")
-        self.session.cancel()
+        """Stop the turn. What was waiting goes back to the input box."""
+        self._return_to_composer(self.session.cancel())
+
+    def _return_to_composer(self, works: Iterable[Work]) -> None:
+        for work in reversed(list(works)):
+            self.chat.composer.prepend(work.text)
+            self.images += work.images
+
+    def toggle_read_only(self) -> None:
+        if self.session.is_open:
+            gate = self.session.runtime.gate
+            gate.read_only = not gate.read_only
+
+    def send_to_background(self) -> bool:
+        """False if no command is running."""
+        running = self.feed.running
+        if running is None or running.tool != "bash":
+            return False
+        self.session.submit("/background")
+        return True
 
     def copy(self, text: str) -> None:
         self.chat.copy_to_clipboard(text)  # Through the terminal, which also works over ssh.
-        self.session.aside(lambda: clipboard.copy(text))
+        self.on_worker(lambda: clipboard.copy(text))
         self.chat.flash(f"copied {len(text)} characters")
 
     def paste(self, *, only_image: bool = False) -> None:
-        """On a worker."""
+        """Take the clipboard's text, or else its image. On a worker."""
         text = "" if only_image else clipboard.text()
-        if image := not text and clipboard.image():
-            self.session.post(lambda: self.images.append(image))
-        elif text := text or ("" if only_image else self.chat.clipboard):
-            self.session.post(lambda: self.chat.insert(text))
+        image = None if text else clipboard.image()
+        if not text and not only_image:
+            text = self.chat.clipboard  # What was copied here, where the system has no clipboard.
+        if image:
+            self.post(lambda: self.images.append(image))
+        elif text:
+            self.post(lambda: self.chat.insert(text))
         else:
             what = "no image of at most 10 MiB" if only_image else "nothing that can be read"
             raise RiftError(f"The clipboard holds {what}. It needs wl-paste, xclip or pngpaste.")
 
     def status(self) -> Status:
-        if not (runtime := self.session.runtime):
+        if not self.session.is_open:
             return Status()
-        states = [f"{time.monotonic() - self._since:.0f}s, Esc cancels"] * bool(self.session.work)
-        states += [f"{len(self.session.queued)} queued"] * bool(self.session.queued)
-        states += ["looping"] * bool(self.session.host.scheduled)
-        states += [f"{len(self.images)} image"] * bool(self.images)
-        window, tasks = runtime.models.window, runtime.running_job_count
-        approves = runtime.gate.approves(runtime)
+        now = self.session.status()
+        states = []
+        if self.session.busy:
+            states.append(f"{time.monotonic() - self._since:.0f}s, Esc cancels")
+        if self.waiting:
+            states.append(f"{len(self.waiting)} queued")
+        if now.looping:
+            states.append("looping")
+        if self.images:
+            states.append(f"{len(self.images)} image")
         return Status(
-            runtime.model, self._used, window, tasks, self._saved, approves, ", ".join(states)
+            model=now.model,
+            used=now.used,
+            limit=now.window,
+            tasks=now.jobs,
+            saved=now.saved,
+            approves=now.approves,
+            read_only=now.read_only,
+            state=", ".join(states),
         )

@@ -1,13 +1,16 @@
-"""From events, and from saved messages, to the blocks of the two panes."""
+"""From a Session's events to the blocks of the two panes."""
 
+import time
 from collections.abc import Iterable
 
 from rift.extensions.common import text
-from rift.hosts.headless import why_stopped
 from rift.hosts.tui.blocks import Block
+from rift.hosts.tui.calls import Call, clock, without_escapes
 from rift.hosts.tui.pane import Pane
-from rift.messages import Json, Message
+from rift.messages import Json
 from rift.runtime import events
+from rift.runtime.tools import Result
+from rift.session import Snapshot, updates, why_stopped
 
 _LEVELS = {"info": "muted", "warning": "yellow", "error": "red"}
 
@@ -18,46 +21,34 @@ def checklist(items: Iterable[Json]) -> str:
 
 class Feed:
     def __init__(self, transcript: Pane, activity: Pane) -> None:
-        self._transcript, self._activity = transcript, activity
+        self._transcript = transcript
+        self._activity = activity
         self.folds_thinking = True
-        self._growing: dict[str, Block] = {}  # The reply's text and thinking, and running calls.
+        self.calls: list[Call] = []
+        self._growing: dict[str, Block] = {}  # The text and thinking of a reply that is arriving.
+        self._open_calls: dict[str, tuple[Call, Block]] = {}
 
-    def restore(self, messages: list[Message]) -> None:
-        said, done = [], []
-        failed = {message.call_id for message in messages if message.error_type}
-        for message in messages:
-            if message.reasoning:
-                said.append(Block("thinking", message.reasoning, folded=self.folds_thinking))
-            if message.is_prompt:
-                said.append(Block("user", message.content))
-            elif message.role == "assistant" and message.content:
-                said.append(Block("markdown", message.content))
-            for call in message.tool_calls:
-                done.append(_called(text.call(call.name, call.arguments), call.id not in failed))
-        self._growing.clear()
-        self._transcript.reset(said)
-        self._activity.reset(done)
+    @property
+    def running(self) -> Call | None:
+        return next((call for call, _ in self._open_calls.values() if call.started), None)
 
     def say(self, kind: str, words: str) -> None:
         self._transcript.blocks.append(Block(kind, words))
 
-    def _log(self, kind: str, words: str, *, folded: bool = False) -> Block:
-        self._activity.blocks.append(block := Block(kind, words, gap=False, folded=folded))
-        return block
-
-    def _grown(self, kind: str) -> Block:
-        if kind not in self._growing:
-            self._growing[kind] = Block(kind, "", folded=self.folds_thinking)
-            self._transcript.blocks.append(self._growing[kind])
-        return self._growing[kind]
-
     def toggle_thinking(self) -> None:
-        self.folds_thinking ^= True
+        self.folds_thinking = not self.folds_thinking
         for block in self._transcript.blocks:
-            block.folded = self.folds_thinking
+            if block.kind == "thinking":
+                block.folded = self.folds_thinking
 
     def add(self, event: events.Event) -> None:
         match event:
+            case Snapshot(history=history):
+                self._restore(history)
+            case updates.Started(work) if work.text or work.images:
+                self._show_prompt(work.text, len(work.images))
+            case events.Steered(words, images):
+                self._show_prompt(words, len(images))
             case events.StepStart():
                 self._growing.clear()
             case events.TextDelta(content):
@@ -68,23 +59,31 @@ class Feed:
                 self._finish_thinking(content)
             case events.TextDone(content):
                 block = self._grown("markdown")
-                block.text, block.gap = content, bool(content)
+                block.text = content
+                block.gap = bool(content)
+                self._growing.clear()
             case events.ToolCallDone(name, call_id, args) if name != "plan":  # That is pinned.
-                self._growing[call_id] = self._log("yellow", f"· {text.call(name, args)}")
+                self._open_call(call_id, name, args)
+            case events.BeforeToolCall(call_id, name, args) if name != "plan":
+                self._open_call(call_id, name, args).started = time.monotonic()
+            case events.ToolOutput(call_id, output) if call_id in self._open_calls:
+                self._open_calls[call_id][0].add_output(output)
             case events.AfterToolCall(tool=name) if name != "plan":
                 self._finish_call(event)
             case events.TurnEnd() if reason := why_stopped(event):
                 self.say("muted" if event.stop_reason == "cancelled" else "red", reason)
+            case updates.Finished(work) if not work.aside:
+                self._open_calls.clear()
+                self._growing.clear()
             case events.CommandOutput(text=words, syntax=syntax):
                 self.say(syntax, words)
-            case events.Notify(message, "info") if message.startswith("hook "):
+            case events.Notify(message, kind="hook"):
                 self._log("muted", f"  {message}")
             case events.Notify(message, level):
                 self.say(_LEVELS.get(level, "yellow"), message)
             case events.JobExit(name, command, status):
-                self.say(
-                    "muted", f"[task notification] {name}: {text.first_line(command)} ({status})"
-                )
+                words = f"[task notification] {name}: {text.first_line(command)} ({status})"
+                self.say("muted", words)
             case events.AgentStart(tag, model, label):
                 self._log("purple", f"◆ {tag} ({model}): {label}")
             case events.AgentActivity(tag, words, warn):
@@ -92,30 +91,75 @@ class Feed:
             case events.AgentEnd(tag, steps):
                 self._log("purple", f"◆ {tag} ended, in {steps} steps")
 
+    def _restore(self, history: Iterable[events.Event]) -> None:
+        self.calls = []
+        self._growing.clear()
+        self._open_calls.clear()
+        self._transcript.reset([])
+        self._activity.reset([])
+        for event in history:
+            self.add(event)
+            self._growing.clear()  # Saved replies have no StepStart between them.
+
+    def _show_prompt(self, words: str, image_count: int) -> None:
+        block = Block("user", words + " [image]" * image_count, folded=True)
+        self._transcript.blocks.append(block)
+
+    def _log(self, kind: str, words: str) -> Block:
+        block = Block(kind, words, gap=False)
+        self._activity.blocks.append(block)
+        return block
+
+    def _grown(self, kind: str) -> Block:
+        if kind not in self._growing:
+            self._growing[kind] = Block(kind, "", folded=self.folds_thinking)
+            self._transcript.blocks.append(self._growing[kind])
+        return self._growing[kind]
+
     def _finish_thinking(self, content: str) -> None:
         """Thinking that came inside the text is known only now, and goes above it."""
-        reply, thought = self._growing.get("markdown"), "thinking" in self._growing
-        if reply and not thought:
-            reply.kind, self._growing["thinking"] = "thinking", self._growing.pop("markdown")
+        if "markdown" in self._growing and "thinking" not in self._growing:
+            self._growing["thinking"] = self._growing.pop("markdown")
+            self._growing["thinking"].kind = "thinking"
         self._grown("thinking").text = content
 
+    def _open_call(self, call_id: str, tool: str, args: Json) -> Call:
+        if call_id not in self._open_calls:
+            call = Call(tool, args)
+            block = self._log("yellow", f"· {call.title}")
+            block.call = call
+            self.calls.append(call)
+            self._open_calls[call_id] = call, block
+        return self._open_calls[call_id][0]
+
     def _finish_call(self, event: events.AfterToolCall) -> None:
-        blocks, result = self._activity.blocks, event.result
-        shown = [_called(text.call(event.tool, event.args), result.ok)]
+        self._open_call(event.call_id, event.tool, event.args)
+        call, heading = self._open_calls.pop(event.call_id)
+        call.args = event.args
+        call.end = event
+        call.live = ""
+        result = event.result
+        heading.kind = "text" if result.ok else "red"
+        heading.text = f"{'✓' if result.ok else '✗'} {call.title}"
+        if event.duration >= 1:
+            heading.text += f" ({clock(event.duration)})"
+        details = []
         if result.change:
-            shown.append(
-                Block("diff", "\n".join(result.change.diff(1)).rstrip(), gap=False, folded=True)
-            )
-        rows = result.content.strip().split("\n")
-        if result.change and result.note:
-            rows = result.note.split("\n")[:4]
-        else:  # How a command ended, or why a call failed.
-            rows = rows[-3:] if "command" in result.origin else rows[:2] * (not result.ok)
-        shown += (Block("brief", f"  {text.first_line(row)}", gap=False) for row in rows)
-        running = self._growing.pop(event.call_id, None)
-        at = blocks.index(running) if running in blocks else len(blocks)
-        blocks[at : at + 1] = shown
+            diff = "\n".join(result.change.diff(1)).rstrip()
+            details.append(Block("diff", diff, gap=False, folded=True))
+        for row in _telling_lines(result):
+            brief = f"  {text.first_line(without_escapes(row))}"
+            details.append(Block("brief", brief, gap=False, call=call))
+        blocks = self._activity.blocks
+        after = next(at for at in range(len(blocks), 0, -1) if blocks[at - 1] is heading)
+        blocks[after:after] = details
 
 
-def _called(line: str, ok: bool) -> Block:
-    return Block("text" if ok else "red", f"{'✓' if ok else '✗'} {line}", gap=False)
+def _telling_lines(result: Result) -> list[str]:
+    """What came of an edit, how a command ended, or why a call failed."""
+    if result.change and result.note:
+        return result.note.split("\n")[:4]
+    rows = result.content.strip().split("\n")
+    if "command" in result.origin:
+        return rows[-3:]
+    return [] if result.ok else rows[:2]

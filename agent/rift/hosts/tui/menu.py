@@ -1,4 +1,4 @@
-"""A short list with one row chosen: completions, and a question's options."""
+"""A short list with one row chosen: completions, and a request's options."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,14 @@ from rift.hosts.tui.blocks import tone
 from rift.hosts.tui.themes import BUILT_IN
 
 ROWS = 6
+_LONGEST = 500  # Characters of a label that are drawn.
 
 
 class Menu(Static):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.items: Sequence[tuple[str, str]] = ()  # Each with a description.
+        self.keys: Sequence[str] = ()  # For each item, the key that picks it.
         self.at = 0
         self.palette = BUILT_IN["dark"]
         self.display = False
@@ -24,23 +26,34 @@ class Menu(Static):
     def chosen(self) -> str:
         return self.items[self.at][0]
 
-    def offer(self, items: Sequence[tuple[str, str]]) -> None:
+    def offer(self, items: Sequence[tuple[str, str]], keys: Sequence[str] = ()) -> None:
         if items != self.items:
-            self.items, self.at, self.display = items, 0, bool(items)
+            self.items = items
+            self.keys = keys
+            self.at = 0
+            self.display = bool(items)
             self.step(0)
 
     def step(self, by: int) -> None:
         self.at = (self.at + by) % max(len(self.items), 1)
         start = max(min(self.at - ROWS // 2, len(self.items) - ROWS), 0)
-        shown, rows = self.items[start : start + ROWS], []
+        shown = self.items[start : start + ROWS]
         width = max((len(name) for name, about in shown if about), default=0)
-        for at, (name, about) in enumerate(shown, start):
-            label = inert(" ".join(name.split())).ljust(width)
-            row = Text(f"{'❯' if at == self.at else ' '} {label}")
-            if at == self.at:
-                row.stylize(tone(self.palette, "accent"))
-                row.stylize("bold")
-            rows.append(row.append(f"  {inert(about)}" * bool(about), tone(self.palette, "muted")))
+        rows = [self._row(at, width) for at in range(start, start + len(shown))]
         if len(self.items) > ROWS:
             rows.append(Text(f"  {self.at + 1} of {len(self.items)}", tone(self.palette, "muted")))
         self.update(Text("\n").join(rows))
+
+    def _row(self, at: int, width: int) -> Text:
+        name, about = self.items[at]
+        label = inert(" ".join(name[:_LONGEST].split())).ljust(width)
+        row = Text()
+        if any(self.keys):
+            row.append(f"{self.keys[at]:1} ", tone(self.palette, "yellow"))
+        if at == self.at:
+            row.append(Text.assemble((f"❯ {label}", tone(self.palette, "accent")), style="bold"))
+        else:
+            row.append(f"  {label}")
+        if about:
+            row.append(f"  {inert(about)}", tone(self.palette, "muted"))
+        return row

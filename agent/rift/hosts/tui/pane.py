@@ -11,6 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from rift.hosts.tui.blocks import BLANK, Block, Line
+from rift.hosts.tui.calls import Call
 from rift.hosts.tui.themes import BUILT_IN
 
 Place = tuple[int, int]  # A block, and a line of it.
@@ -26,6 +27,11 @@ class Pane(Widget):
             super().__init__()
             self.text = text
 
+    class CallClicked(Message):
+        def __init__(self, call: Call) -> None:
+            super().__init__()
+            self.call = call
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.blocks: list[Block] = []
@@ -38,7 +44,9 @@ class Pane(Widget):
         self._marked: tuple[Point, Point] | None = None
 
     def reset(self, blocks: list[Block], top: Place | None = None) -> None:
-        self.blocks, self.top, self._marked = blocks, top, None
+        self.blocks = blocks
+        self.top = top
+        self._marked = None
         self.redraw()
 
     def _lines(self, block: int) -> list[Line]:
@@ -47,14 +55,14 @@ class Pane(Widget):
     def _after(self, start: Place) -> Iterator[Place]:
         for block in range(start[0], len(self.blocks)):
             count = len(self._lines(block))
-            yield from (
-                (block, at) for at in range(min(start[1], count - 1) * (block == start[0]), count)
-            )
+            first = min(start[1], count - 1) if block == start[0] else 0
+            yield from ((block, at) for at in range(first, count))
 
     def _back(self, place: Place, count: int) -> Place:
         block, line = place
         while count > line and block > 0:
-            count, block = count - line, block - 1
+            count -= line
+            block -= 1
             line = len(self._lines(block))
         return block, max(line - count, 0)
 
@@ -65,10 +73,13 @@ class Pane(Widget):
         """Repaints the rows that differ."""
         width, height = self.content_size
         places = islice(self._after(self.top or self._last_top()), height) if width else iter(())
-        before, self._shown = self._shown, [(place, self._strip(place)) for place in places]
+        before = self._shown
+        self._shown = [(place, self._strip(place)) for place in places]
         rows = [y for y in range(height) if _strip_at(before, y) is not _strip_at(self._shown, y)]
-        if everything or rows:
-            self.refresh(*() if everything else [Region(0, rows[0], width, rows[-1] - rows[0] + 1)])
+        if everything:
+            self.refresh()
+        elif rows:
+            self.refresh(Region(0, rows[0], width, rows[-1] - rows[0] + 1))
 
     def _strip(self, place: Place) -> Strip:
         strip = self._lines(place[0])[place[1]].strip
@@ -82,13 +93,16 @@ class Pane(Widget):
             return None
         first, last = self._marked
         end = last[2] + 1 if place == last[:2] else strip.cell_length
-        return first[2] * (place == first[:2]), min(end, strip.cell_length)
+        start = first[2] if place == first[:2] else 0
+        return start, min(end, strip.cell_length)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual would style every row again when they move up by one. This keeps them."""
-        style, width = self.rich_style, self.size.width
+        style = self.rich_style
+        width = self.size.width
         if (style, width) != self._look or len(self._painted) > 4 * self.size.height:
-            self._look, self._painted = (style, width), {}
+            self._look = (style, width)
+            self._painted = {}
         rows = []
         for strip in (_strip_at(self._shown, y) or BLANK.strip for y in crop.line_range):
             if id(strip) not in self._painted:
@@ -104,7 +118,8 @@ class Pane(Widget):
         self.redraw(everything=True)
 
     def move(self, lines: int) -> None:
-        top, last = self.top or self._last_top(), self._last_top()
+        last = self._last_top()
+        top = self.top or last
         if lines < 0:
             top = self._back(top, -lines)
         else:
@@ -133,20 +148,29 @@ class Pane(Widget):
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if self._grip and self._shown:
-            region, y = self.content_region, event.screen_y
-            self.move((y >= region.bottom) - (y < region.y))
+            if event.screen_y >= self.content_region.bottom:
+                self.move(1)
+            elif event.screen_y < self.content_region.y:
+                self.move(-1)
             first, last = sorted([self._grip, self._point(event.screen_offset)])
             self._marked = (first, last) if first != last else None
             self.redraw()
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
         self.on_mouse_move(event)  # type: ignore[arg-type]
-        grip, self._grip = self._grip, None
+        grip = self._grip
+        self._grip = None
         self.release_mouse()
         if self._marked:
             self.post_message(self.Selected(self._marked_text(*self._marked)))
         elif grip and grip[0] < len(self.blocks):
-            self.blocks[grip[0]].folded ^= True
+            self._click(self.blocks[grip[0]])
+
+    def _click(self, block: Block) -> None:
+        if block.call:
+            self.post_message(self.CallClicked(block.call))
+        else:
+            block.folded = not block.folded
             self.redraw()
 
     def _marked_text(self, first: Point, last: Point) -> str:
@@ -160,7 +184,8 @@ class Pane(Widget):
         return text.rstrip("\n")
 
     def unmark(self) -> bool:
-        was_marked, self._marked = bool(self._marked), None
+        was_marked = self._marked is not None
+        self._marked = None
         self.redraw()
         return was_marked
 

@@ -1,10 +1,8 @@
-"""Questions, one at a time: approvals, trust, the model's own, and lists to choose from."""
+"""Requests, one at a time: approvals, trust, the model's questions, and lists to choose from."""
 
-import queue
 import time
-from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,105 +10,190 @@ from textual.containers import VerticalGroup
 from textual.widgets import Static
 
 from rift.extensions.common.text import inert
-from rift.hosts.tui.blocks import Block
-from rift.hosts.tui.menu import Menu
+from rift.hosts.tui.blocks import Block, pieces
+from rift.hosts.tui.menu import ROWS, Menu
 from rift.hosts.tui.pane import Pane
 
-GUARD = 0.4  # Seconds in which Enter is taken to have been meant for the input box.
+if TYPE_CHECKING:
+    from rift.runtime.requests import Option, Request
 
+GUARD = 0.4  # Seconds in which a key is taken to have been meant for the input box.
+_APPROVAL_KEYS = {"allow_once": "y", "allow_always": "a", "allow_session": "s", "deny": "n"}
+_WORDS_KEY = "t"  # For the row that asks for the user's own words.
+_LONG_QUESTION = 200  # Characters, past which a question scrolls with its detail.
 
-@dataclass
-class Question:
-    text: str
-    options: Sequence[str]
-    secret: bool = False
-    detail: str = ""
-    answers: "queue.SimpleQueue[str | None]" = field(default_factory=queue.SimpleQueue)
+# It is given a request's id, the option and the text.
+Answerer = Callable[[int, "Option | None", str], object]
 
 
 class Picker(VerticalGroup):
-    def __init__(self, has_draft: Callable[[], bool]) -> None:
+    """What is typed as part of a message never answers a request."""
+
+    def __init__(self, has_draft: Callable[[], bool], on_answer: Answerer) -> None:
         super().__init__(id="picker")
         self._has_draft = has_draft
-        self.waiting: deque[Question] = deque()
-        self.question, self.detail, self.menu = Static(), Pane("detail"), Menu("options")
+        self._on_answer = on_answer
+        self.waiting: list[Request] = []
+        self.question = Static()
+        self.detail = Pane("detail")
+        self.menu = Menu("options")
         self.display = False
         self._shown_at = 0.0
-        self._is_typing = False
+        self._is_writing = False  # The keys belong to a message in the input box.
+        self._wants_words = False  # The user chose to say why, or to give another answer.
+        self._hidden_lines = 0
 
     def compose(self) -> ComposeResult:
         yield from (self.question, self.detail, self.menu)
 
-    def add(self, question: Question) -> None:
-        self.waiting.append(question)
-        if len(self.waiting) == 1:
-            self._show()
-
-    def answer(self, text: str | None) -> None:
-        self.waiting.popleft().answers.put(text)
-        self._show()
-
-    def withdraw(self, question: Question) -> None:
-        if self.waiting and self.waiting[0] is question:
-            self.answer(None)
-        elif question in self.waiting:
-            self.waiting.remove(question)
-
-    def dismiss_all(self) -> None:
-        while self.waiting:
-            self.answer(None)
-
-    def _show(self) -> None:
-        self.display = bool(self.waiting)
-        self.menu.offer(())
-        if self.waiting:
-            asked = self.waiting[0]
-            self._shown_at, self._is_typing = time.monotonic(), self._has_draft()
-            is_long = "\n" in asked.text or len(asked.text) > 200  # It then scrolls.
-            self.question.update(Text("A question" if is_long else inert(asked.text), "bold"))
-            self.menu.offer([(option, "") for option in asked.options])
-            blocks = [Block("text", asked.text, gap=False)] * is_long
-            kind = "diff" if asked.detail.startswith("@@ ") else "yellow"
-            self.detail.reset(
-                blocks + [Block(kind, asked.detail, gap=False)] * bool(asked.detail), (0, 0)
-            )
-            self.fit()
-
-    def fit(self) -> None:
-        """The detail gets what room there is, and the border says if it has more."""
-        if self.waiting:
-            width, height = self.app.size
-            count = sum(len(b.lines(width - 4, self.detail.palette)) for b in self.detail.blocks)
-            room = max(height - 11 - min(len(self.menu.items), 7), 2)
-            self.detail.display = bool(count)
-            self.detail.styles.height = min(count, room)
-            more = f"PgDn: {count - room} more lines · " * (count > room)
-            self.border_subtitle = more + (
-                "↑↓ Enter · Esc" if self.menu.items else "Tab, type, Enter · Esc skips"
-            )
+    @property
+    def request(self) -> "Request | None":
+        return self.waiting[0] if self.waiting else None
 
     @property
     def is_settled(self) -> bool:
         return time.monotonic() - self._shown_at >= GUARD
 
     @property
-    def wants_text(self) -> bool:
-        """A message that is being written is not taken for the answer."""
-        self._is_typing &= bool(self.menu.items) or self._has_draft()
-        return bool(self.waiting) and not self.menu.items and not self._is_typing
+    def has_keys(self) -> bool:
+        """Whether the next key is for the request, and not for a message."""
+        return bool(self.waiting) and not self._is_writing
 
-    def takes(self, key: str) -> bool:
-        """Someone who is typing a message must touch an arrow before Enter is an answer."""
-        if not self.menu.items:
-            self._is_typing &= key != "tab"
+    @property
+    def wants_text(self) -> bool:
+        return self.has_keys and not self.menu.items
+
+    def add(self, request: "Request") -> None:
+        self.waiting.append(request)
+        if len(self.waiting) == 1:
+            self._show()
+
+    def remove_request(self, id: int) -> None:
+        shown = self.request
+        self.waiting = [each for each in self.waiting if each.id != id]
+        if self.request is not shown:
+            self._show()
+
+    def guard(self) -> None:
+        """Ignore answers for a moment, as when a request first shows."""
+        self._shown_at = time.monotonic()
+
+    def answer(self, option: "Option | None" = None, text: str = "") -> None:
+        if request := self.request:
+            self.remove_request(request.id)
+            self._on_answer(request.id, option, text)
+
+    def answer_with_text(self, text: str) -> None:
+        if self.request and self.wants_text and (self.is_settled or self._wants_words):
+            self.answer(self.request.option("deny"), text)
+
+    def leave_words(self) -> bool:
+        """Go back from the text field to the options, if it was opened from them."""
+        was_open = self._wants_words
+        if was_open:
+            self._show()
+        return was_open
+
+    def _show(self) -> None:
+        self.display = bool(self.waiting)
+        self._wants_words = False
+        self.menu.offer(())
+        if not (request := self.request):
+            return
+        self.guard()
+        self._is_writing = self._has_draft()
+        heading = "A question" if _is_long(request.question) else request.question
+        self.question.update(Text(inert(heading), "bold"))
+        rows = _rows(request)
+        self.menu.offer([(label, "") for _, label in rows], [key for key, _ in rows])
+        self.detail.reset(detail_blocks(request), (0, 0))
+        self.fit()
+
+    def fit(self) -> None:
+        """The detail gets what room there is, and the border says if it has more."""
+        if not self.waiting:
+            return
+        width, height = self.app.size
+        room = max(height - 10 - min(len(self.menu.items), ROWS + 1), 2)
+        count = 0
+        for block in self.detail.blocks:  # Those far out of sight are counted, but not wrapped.
+            is_near = count <= 2 * room
+            count += len(block.lines(width - 4, self.detail.palette)) if is_near else block.rows
+        self.detail.display = bool(count)
+        self.detail.styles.height = min(count, room)
+        self._hidden_lines = max(count - room, 0)
+        self._hint()
+
+    def _hint(self) -> None:
+        hints = []
+        if self._hidden_lines:
+            hints.append(f"{self._hidden_lines} more lines: PgDn or Ctrl+L")
+        if self._is_writing:
+            hints.append("↑↓ first, to answer" if self.menu.items else "Tab, to answer")
+        elif self.menu.items:
+            is_approval = bool(self.request and self.request.is_approval)
+            hints.append("↑↓ Enter · Esc stops" if is_approval else "↑↓ Enter · Esc skips")
+        else:
+            hints.append("Enter · Esc goes back" if self._wants_words else "Enter · Esc skips")
+        self.border_subtitle = " · ".join(hints)
+
+    def _set_writing(self, is_writing: bool) -> None:
+        self._is_writing = is_writing
+        self._hint()
+
+    def notice_draft(self) -> None:
+        """Once a message has been sent or erased, the keys are for the request again."""
+        if self.waiting and self._is_writing and not self._has_draft():
+            self.guard()
+            self._set_writing(False)
+
+    def takes(self, key: str, is_text: bool) -> bool:
+        """Act on a key from the input box. False leaves the key to the box."""
+        if not self.waiting:
+            return False
+        if self._is_writing:
+            if key in (("up", "down") if self.menu.items else ("tab",)):
+                self._set_writing(False)
+                return True
             return False
         if key in ("up", "down"):
-            self.menu.step((1 if key == "down" else -1) * (not self._is_typing))
-            self._is_typing = False
-        elif key != "enter":
-            self._is_typing = True
-        elif self.is_settled and not self._is_typing:
-            self.answer(self.menu.chosen)
-        elif self._is_typing:
-            self.border_subtitle = "Press ↑ or ↓ first, then Enter"
-        return key in ("up", "down", "enter")
+            self.menu.step(1 if key == "down" else -1)
+        elif self.menu.items and self.is_settled and key == "enter":
+            self._choose(self.menu.at)
+        elif self.menu.items and self.is_settled and key in self.menu.keys:
+            self._choose(self.menu.keys.index(key))
+        elif is_text:
+            self._set_writing(True)
+            return False
+        return True
+
+    def _choose(self, index: int) -> None:
+        request = self.waiting[0]
+        if index < len(request.options):
+            self.answer(request.options[index])
+        else:
+            self._wants_words = True
+            self.menu.offer(())
+            self._hint()
+
+
+def _is_long(question: str) -> bool:
+    return "\n" in question or len(question) > _LONG_QUESTION
+
+
+def _rows(request: "Request") -> list[tuple[str, str]]:
+    """The key and the label of each option, and then of the row for the user's own words."""
+    if request.is_approval:
+        rows = [(_APPROVAL_KEYS.get(each.kind, ""), each.text) for each in request.options]
+        return [*rows, (_WORDS_KEY, "deny, and tell it why")]
+    labels = [each.text for each in request.options]
+    if labels and request.call_id:  # The model takes any answer.
+        labels.append("something else")
+    if len(labels) > ROWS:
+        return [("", label) for label in labels]
+    return [(str(number), label) for number, label in enumerate(labels, 1)]
+
+
+def detail_blocks(request: "Request") -> list[Block]:
+    blocks = pieces("text", request.question) if _is_long(request.question) else []
+    return blocks + pieces("diff" if request.kind == "edit" else "yellow", request.detail)

@@ -17,25 +17,31 @@ class Status:
     tasks: int = 0
     saved: int = 0
     approves: bool = True
+    read_only: bool = False
     state: str = ""
 
     def drawn(self, palette: Palette, width: int) -> Text:
-        share = self.used / self.limit if self.limit else 0
-        gauge = f"ctx {share:.0%} {round(self.used / 1024)}k/{round(self.limit / 1024)}k"
-        saved = f"{self.saved / 1000:.1f}k" if self.saved >= 1000 else str(self.saved)
-        parts = [
-            (
-                gauge * bool(self.limit),
-                "green" if share < 0.6 else "yellow" if share < 0.8 else "red",
-            ),
-            (f"{self.tasks} task{'s' * (self.tasks > 1)}" * bool(self.tasks), "purple"),
-            (f"sift saved {saved}" * bool(self.saved), "muted"),
-            ("YOLO" * (not self.approves), "red"),
-            (self.state, "yellow"),
-        ]
-        rest = Text.assemble(
-            *(Text(f"  {text}", tone(palette, name)) for text, name in parts if text)
-        )
+        rest = Text.assemble(*((f"  {text}", tone(palette, name)) for text, name in self._parts()))
         model = Text(inert(self.model), tone(palette, "accent"))
         model.truncate(max(width - rest.cell_len - 2, 8), overflow="ellipsis")
         return Text.assemble(model, rest, no_wrap=True)
+
+    def _parts(self) -> list[tuple[str, str]]:
+        """Each text after the model's name, with its colour."""
+        parts = []
+        if self.limit:
+            share = self.used / self.limit
+            gauge = f"ctx {share:.0%} {round(self.used / 1024)}k/{round(self.limit / 1024)}k"
+            parts.append((gauge, "green" if share < 0.6 else "yellow" if share < 0.8 else "red"))
+        if self.tasks:
+            parts.append(("1 task" if self.tasks == 1 else f"{self.tasks} tasks", "purple"))
+        if self.saved:
+            saved = f"{self.saved / 1000:.1f}k" if self.saved >= 1000 else str(self.saved)
+            parts.append((f"sift saved {saved}", "muted"))
+        if self.read_only:
+            parts.append(("PLAN", "purple"))
+        elif not self.approves:
+            parts.append(("YOLO", "red"))
+        if self.state:
+            parts.append((self.state, "yellow"))
+        return parts

@@ -51,6 +51,7 @@ def textual_theme(name: str, palette: Palette) -> Theme:
     return Theme(
         f"rift-{name}",
         primary=css.accent,
+        secondary=css.purple,
         accent=css.accent,
         warning=css.yellow,
         foreground=css.text,

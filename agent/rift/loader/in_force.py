@@ -1,0 +1,93 @@
+"""What `/config` shows: each setting that is in force, and where its value came from."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rift.extensions.common import text
+from rift.messages import Json
+from rift.runtime.core import Runtime
+from rift.runtime.models import DEFAULT_HOST, address
+from rift.runtime.permissions import rules
+
+Key = tuple[str, ...]
+_SECRETS = ("api_key", "auth", "headers", "env")
+_WIDEST = 40  # Characters of a value that count towards the width of its column.
+
+
+class Layer(NamedTuple):
+    """Settings from one place. A later layer beats an earlier one."""
+
+    origin: str
+    settings: Json
+
+
+def describe(runtime: Runtime, layers: list[Layer], defaults: Json) -> str:
+    given = [(layer.origin, set(_leaves(_normalised(layer.settings)))) for layer in layers]
+    defaults = {"host": DEFAULT_HOST, "effort": "auto", **defaults, **runtime.declared_settings}
+    usual = set(_leaves(defaults))
+    rows = []
+    for leaf in sorted(dict.fromkeys(_leaves(_in_force(runtime))), key=lambda leaf: leaf[0]):
+        origins = [origin for origin, leaves in given if leaf in leaves]
+        if origins:
+            origin = origins[-1]
+        else:
+            origin = "default" if leaf in usual else "set in this conversation"
+        key, value = leaf
+        is_secret = any(part in _SECRETS for part in key[1:])
+        rows.append((".".join(key), "(hidden)" if is_secret else _shown(value), origin))
+    return _table(rows)
+
+
+def _in_force(runtime: Runtime) -> Json:
+    """The settings as they were loaded, with what has been switched since."""
+    permissions: Json = {
+        name: [rule.text for rule in found] for name, found in runtime.gate.rules.items()
+    }
+    permissions["bash_wrapper"] = runtime.gate.wrapper
+    return runtime.settings | {
+        "model": runtime.model,
+        "host": runtime.models.host,
+        "effort": runtime.reasoning or "auto",
+        "approve": runtime.gate.approves(runtime),
+        "read_only": runtime.gate.read_only or None,
+        "max_iterations": runtime.max_steps,
+        "permissions": permissions,
+    }
+
+
+def _normalised(settings: Json) -> Json:
+    """A layer's values, spelt as the Runtime holds them."""
+    found = dict(settings)
+    if found.get("host"):
+        found["host"] = address(found["host"])
+    if found.get("effort"):
+        found["effort"] = found["effort"].strip().lower()
+    if permissions := found.get("permissions"):
+        parsed = rules.from_settings(permissions)
+        texts = {name: [rule.text for rule in each] for name, each in parsed.items()}
+        found["permissions"] = permissions | texts
+    return found
+
+
+def _leaves(value: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
+    """Each value as JSON, under its keys. Lists that add up across layers give each item."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _leaves(each, (*key, str(name)))
+    elif isinstance(value, list) and key[0] in ("permissions", "hooks"):
+        for each in value:
+            yield from _leaves(each, key)
+    elif value is not None:
+        yield key, json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _shown(encoded: str) -> str:
+    value = json.loads(encoded)
+    return value if isinstance(value, str) and value.isprintable() else encoded
+
+
+def _table(rows: list[tuple[str, str, str]]) -> str:
+    """One long value does not push every origin to the right."""
+    width = max(len(value) for _, value, _ in rows if len(value) <= _WIDEST)
+    return text.table((key, f"{value:{width}}  {origin}") for key, value, origin in rows)
