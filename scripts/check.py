@@ -15,6 +15,7 @@ CHECKS = [
     ["mypy", "--platform", "linux"],
     ["mypy", "--platform", "win32", "sift", "hooks", "agent"],
     ["lint-imports"],
+    ["deptry", "sift", "hooks", "agent"],  # An undeclared or unused dependency.
     ["pytest", "-q", "-n", "auto", *sys.argv[1:]],
 ]
 

@@ -142,6 +142,13 @@ def test_a_background_agent_reports_later_and_a_cancel_reaches_children(load, mo
     assert (runtime.ask("go").outcome.detail, model.left.wait(PATIENCE / 2)) == ("cancelled", True)
 
 
+def test_fetch_reads_a_page_as_a_browser_does(agent, use, model):
+    page = "<ul><li>a<li>b</ul><![odd[x]]><table><tr><th>h<tr><td>1</table><xmp><![odd[y]]></xmp>"
+    model.pages = {"/page": Refuse(200, page, {"content-type": "text/html"})}
+    text = use(agent("web"), "fetch", url=f"{model.url}/page").text
+    assert text == "* a\n* b\n\n| h |\n| --- |\n| 1 |\n\n```\n<![odd[y]]>\n```"
+
+
 def test_fetch_gives_text_judges_each_redirect_and_stops_at_its_cap(agent, use, model):
     page = "<h1>Caf&eacute;</h1><script>hidden()</script>"
     page += "<p>See <a href='/x'>a_b</a>.</p><pre>a  b</pre>"

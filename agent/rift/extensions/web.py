@@ -19,6 +19,7 @@ MAX_BYTES = 2 << 20
 REDIRECTS = 5
 SECONDS = 30
 _RESULTS = 8
+_NOISE = "script, style, noscript, svg, template, img, iframe, noembed, noframes"
 _RESEARCH = """Research this: {}
 
 1. Run web_search from several different angles.
@@ -82,12 +83,19 @@ FETCH = Tool("fetch", "Read a web page as text.", fetch, schema(url=str), "fetch
 
 
 def _markdown(data: bytes, charset: str | None, url: str) -> str:
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, UnicodeDammit
+    from justhtml import JustHTML
     from markdownify import MarkdownConverter
 
-    page = BeautifulSoup(data, "lxml", from_encoding=charset)
-    for noise in page(["script", "style", "noscript", "svg", "template", "img"]):
-        noise.extract()
+    # The standard parser needs every end tag, so a browser's rules put the page in order first.
+    source = UnicodeDammit(data, [charset] if charset else [], is_html=True).unicode_markup
+    document = JustHTML(source or "", sanitize=False, scripting_enabled=False)
+    for noise in document.query(_NOISE):
+        if noise.parent:
+            noise.parent.remove_child(noise)
+    for verbatim in document.query("xmp, plaintext"):  # These would be written out unescaped.
+        verbatim.name = "pre"
+    page = BeautifulSoup(document.to_html(pretty=False), "html.parser")
     converter = MarkdownConverter(
         heading_style="ATX", escape_underscores=False, escape_asterisks=False
     )
