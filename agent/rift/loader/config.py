@@ -22,7 +22,7 @@ SHAPE: Json = {
     **dict.fromkeys(("version", "num_ctx", "max_iterations"), int),
     "temperature": _NUMBER,
     "approve": bool,
-    "bell": bool,
+    "terminal_bell": bool,
     "models": {"*": str},
     "providers": {"*": dict.fromkeys(("base_url", "api_key", "api_key_env", "protocol"), str)},
     "pricing": {"*": dict.fromkeys(("input", "output", "cache_read", "cache_write"), _NUMBER)},

@@ -2,31 +2,30 @@
 
 import datetime
 import os
-import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
 from typing import Any, TypedDict, Unpack, overload
 
-from rift.cancel import CURRENT, Cancel, current
-from rift.errors import BusyError, Cancelled, ConfigurationError, RiftError
-from rift.messages import Image, Json, Message, Usage
-from rift.runtime import events, prompt
+from rift.cancel import Cancel
+from rift.errors import BusyError, ConfigurationError
+from rift.messages import Image, Json, Message
+from rift.runtime import commands, events, prompt
 from rift.runtime.changes import Journal
-from rift.runtime.commands import CommandContext
 from rift.runtime.context import Context
 from rift.runtime.conversation import VERSION, Conversation
 from rift.runtime.events import Event
-from rift.runtime.extension import Command, Extension, Registry, Skill
+from rift.runtime.extension import Extension, Registry
 from rift.runtime.hooks import Hooks
 from rift.runtime.host import Host, Relay
-from rift.runtime.jobs import JobCompletion, Jobs
+from rift.runtime.jobs import Jobs
+from rift.runtime.ledger import Ledger
+from rift.runtime.loaded import Loaded
 from rift.runtime.models import Models, level_of
+from rift.runtime.operations import Operations
 from rift.runtime.permissions.gate import Gate
 from rift.runtime.ports import Disk, Keys
+from rift.runtime.shorthand import Shorthand
 from rift.runtime.streams import Sink, Streams, iterate
-from rift.runtime.tools import Tool
 from rift.runtime.turn import Response, Turn
 
 
@@ -35,8 +34,11 @@ class Parts(TypedDict, total=False):
     attached: str  # Text that the model reads after the prompt.
 
 
-class Runtime:
-    """It prints nothing and reads no config. docs/embedding.md describes each member."""
+class Runtime(Shorthand):
+    """Runs turns and commands on its parts. It prints nothing and reads no config.
+
+    docs/embedding.md teaches it.
+    """
 
     def __init__(
         self,
@@ -60,91 +62,86 @@ class Runtime:
         snapshot: Json | None = None,
         disk: Disk | None = None,
     ) -> None:
+        settings = settings or {}
         self.cwd = os.path.abspath(cwd)
-        self.name, self.instructions, self.max_steps = name, instructions, max_steps
+        self.name = name
+        self.instructions = instructions
+        self.max_steps = max_steps
         self.env = dict(os.environ) if env is None else env
-        self.clock, self.disk, self.date = clock, disk, datetime.date.today()
+        self.clock = clock
+        self.disk = disk
+        self.date = datetime.date.today()
         self.parent: Runtime | None = None
         self.fence: str | None = None  # A folder outside which no file may be written or edited.
+        self.before_operation: list[Callable[[], object]] = []
+        self.steering: Callable[[], Iterable[Message]] = tuple  # Asked between a turn's steps.
+
         self.host = Relay(host or Host(), self.emit)
         self.conversation = Conversation(snapshot)
         self.context = Context(self.conversation)
-        roots = disk.roots if disk else [self.cwd]
-        self.journal, self.gate, self.hooks = Journal(), Gate(roots), Hooks(self)
+        self.usage = Ledger(self.conversation.messages)
+        self.extensions = Loaded(self, tools)
+        self.hooks = Hooks(self)
+        self.gate = Gate(disk.roots if disk else [self.cwd])
+        self.journal = Journal()
         self.jobs = Jobs(lambda job: self.emit(events.JobStart(job.id, job.command)))
-        options = {"model_options": model_options, "max_tokens": max_tokens}
-        self.models = Models(self.env, credentials or {}, native_tools=native_tools, **options)
-        self.models.name, self.models.reasoning = model, level_of(reasoning)
-        self.registry, self.cancel_flag = Registry(), Cancel()
-        self.errors: list[Json] = []
-        self.turn_usage: list[Usage | None] = []
-        self.before_operation: list[Callable[[], object]] = []
-        self._allowed = None if tools is None else {name.lower() for name in tools}
+        self.models = Models(
+            self.env,
+            credentials or {},
+            native_tools=native_tools,
+            model_options=model_options,
+            max_tokens=max_tokens,
+        )
+        self.models.name = model
+        self.models.reasoning = level_of(reasoning)
+        self.operations = Operations()
+
         self._streams = Streams()
-        self._lock, self._inside = threading.Lock(), ContextVar("inside", default=False)
-        self.outer_flag: Cancel | None = None  # Setting it cancels each turn.
-        self.steering: Callable[[], Iterable[Message]] = tuple  # Asked between a turn's steps.
-        self._flags: set[Cancel] = set()  # Of what is running.
-        self._switched = self._closed = False
-        self._starting: str | None = "restore" if snapshot else "new"
-        self.gate.configure(settings or {})  # Extensions may read files as they load.
-        self._install(self._built(extensions, settings or {}, self.errors), settings or {})
-        self.models.split(model)
+        self._has_switched_model = False
+        # Why the next turn starts a session, for the hooks. None once they have been told.
+        self._start_reason: str | None = "restore" if snapshot else "new"
+        self.gate.configure(settings)  # Extensions may read files as they load.
+        self._install(self.extensions.gather(extensions, settings, strict=False), settings)
+        self.models.split(model)  # A bad name raises.
         self._restore(snapshot or {})
+
+    def _install(self, registry: Registry, settings: Json) -> None:
+        own = {name: keys | settings.get(name, {}) for name, keys in registry.declared.items()}
+        self.settings = settings | own
+        self.extensions.registry = registry
+        self.gate.configure(settings)
+        self.models.settings = self.settings
+        self.models.custom = registry.providers
 
     def _restore(self, snapshot: Json) -> None:
         self.conversation.close_calls()
-        for message in self.messages:
-            if message.is_prompt or not self.turn_usage:
-                self.turn_usage.append(None)
-            if message.usage:
-                self.spend(message.usage)
         try:
             self.models.reasoning = level_of(snapshot.get("reasoning") or self.reasoning)
             if saved := snapshot.get("model"):
-                if (prefix := self.models.split(saved)[0]) in self.models.providers:
-                    self.models.key(prefix or "")
-                self.models.name, self._switched = saved, True
+                provider, _ = self.models.split(saved)
+                if provider and provider in self.models.providers:
+                    self.models.key(provider)  # A missing key raises.
+                self.models.name = saved
+                self._has_switched_model = True
         except ConfigurationError as error:
             self.host.notify(f"Going on with {self.model}. {error}", "warning")
-        if self.conversation.skills:
-            self.conversation.skills = [n for n in self.conversation.skills if n in self.skills]
-
-    def _built(
-        self, extensions: Iterable[Extension], settings: Json, errors: list[Json] | None
-    ) -> Registry:
-        """Without a list for `errors`, the first is raised."""
-        registry = Registry()
-        for each in {each.name: each for each in extensions}.values():
-            try:
-                replaced = registry.absorb(each.registry(self, settings))
-            except Exception as error:
-                if errors is None:
-                    raise
-                errors.append({"extension": each.name, "error": error})
-                self.host.notify(f"The extension {each.name} was left out: {error}", "error")
-            else:
-                for what in replaced:
-                    self.host.notify(f"The extension {each.name} replaces {what}.")
-        return registry
-
-    def _install(self, registry: Registry, settings: Json) -> None:
-        self.gate.configure(settings)
-        own = {name: keys | settings.get(name, {}) for name, keys in registry.declared.items()}
-        self.registry, self.settings = registry, {**settings, **own}
-        self.models.settings, self.models.custom = self.settings, registry.providers
+        if active := self.conversation.skills:
+            known = self.extensions.skills
+            self.conversation.skills = [name for name in active if name in known]
 
     def rebuild(self, extensions: Iterable[Extension], settings: Json | None = None) -> None:
         """Replace all that extensions registered. If one fails, it raises and nothing changes."""
-        with self._operation(None, nested=self._inside.get()):
+        operations = self.operations
+        ended = events.SessionEnd("reload")
+        with operations.beside() if operations.is_inside else operations.exclusive():
             settings = self.settings if settings is None else settings
-            registry = self._built(extensions, settings, None)
+            registry = self.extensions.gather(extensions, settings, strict=True)
             Gate([]).configure(settings)  # A bad rule must fail before anything ends.
-            self.hooks.tell(ended := events.SessionEnd("reload"))
+            self.hooks.tell(ended)
             self._install(registry, settings)
-            self.errors.clear()
-            self._starting = self._starting or "reload"
-        if self._starting == "reload":
+            self.extensions.errors.clear()
+            self._start_reason = self._start_reason or "reload"
+        if self._start_reason == "reload":
             self.emit(ended)
 
     def child(
@@ -158,34 +155,41 @@ class Runtime:
         cancel_flag: Cancel | None = None,
     ) -> "Runtime":
         """A new conversation, with this one's extensions and gate and at most its tools."""
-        names = [
-            name for name in self.tools if tools is None or name.lower() in map(str.lower, tools)
-        ]
+        names = list(self.extensions.tools)
+        if tools is not None:
+            wanted = {name.lower() for name in tools}
+            names = [name for name in names if name.lower() in wanted]
         base = self.instructions or prompt.BASE.format(name=self.name)
-        child = Runtime(self.model, tools=names, host=host, cwd=cwd or self.cwd, env=self.env)
-        child.parent, child.instructions = self, f"{base}\n\n{instructions}".strip()
-        child.registry, child.settings, child.gate = self.registry, self.settings, self.gate
-        child.models, child.disk = self.models.copy(model or self.model), self.disk
-        child.journal = child.journal if cwd else self.journal
-        child.max_steps, child._starting, child.outer_flag = self.max_steps, None, cancel_flag
-        child.models.split(child.model)
+        child = Runtime(
+            self.model,
+            tools=names,
+            host=host,
+            cwd=cwd or self.cwd,
+            env=self.env,
+            instructions=f"{base}\n\n{instructions}".strip(),
+            max_steps=self.max_steps,
+        )
+        child.parent = self
+        child.disk = self.disk
+        child.settings = self.settings
+        child.extensions.registry = self.extensions.registry
+        child.gate = self.gate
+        if not cwd:  # In the same folder, its edits are undone with this turn's.
+            child.journal = self.journal
+        child.models = self.models.copy(model or self.model)
+        child.models.split(child.model)  # A bad name raises.
+        child.operations.outer_flag = cancel_flag
+        child._start_reason = None
         return child
 
     @property
-    def id(self) -> str:
-        return self.conversation.id
-
-    @property
-    def messages(self) -> list[Message]:
-        return self.conversation.messages
-
-    @property
     def busy(self) -> bool:
-        return self._lock.locked()
+        return self.operations.busy
 
     @property
-    def declared_settings(self) -> dict[str, Json]:
-        return self.registry.declared
+    def cancel_flag(self) -> Cancel:
+        """That of the running turn, or of the last."""
+        return self.operations.flag
 
     @property
     def model(self) -> str:
@@ -193,8 +197,9 @@ class Runtime:
 
     @model.setter
     def model(self, name: str) -> None:
-        self.models.split(name)
-        self.models.name, self._switched = name, True
+        self.models.split(name)  # A bad name raises.
+        self.models.name = name
+        self._has_switched_model = True
         self.context.restart()
         self.conversation.record("model", value=name)
 
@@ -206,38 +211,6 @@ class Runtime:
     def reasoning(self, level: str | None) -> None:
         self.models.reasoning = level_of(level)
         self.conversation.record("reasoning", value=self.reasoning or "auto")
-
-    @property
-    def tally(self) -> Usage | None:
-        spent = list(filter(None, self.turn_usage))
-        return sum(spent, Usage()) if spent else None
-
-    def spend(self, usage: Usage) -> None:
-        """Add a model call to the latest turn's usage."""
-        self.turn_usage[-1:] = [sum(filter(None, self.turn_usage[-1:]), usage)]
-
-    @property
-    def tools(self) -> dict[str, Tool]:
-        """Those that the model is offered now."""
-        more = (tool for source in self.registry.tool_sources for tool in source(self))
-        found = self.registry.tools | {t.name: t for t in more if t.name not in self.registry.tools}
-        return {name: tool for name, tool in found.items() if self.offers(tool)}
-
-    def offers(self, tool: Tool) -> bool:
-        is_allowed = self._allowed is None or tool.name.lower() in self._allowed
-        return is_allowed and (not tool.offered or tool.offered(self))
-
-    @property
-    def commands(self) -> list[Command]:
-        more = (each for source in self.registry.command_sources for each in source(self))
-        return [*self.registry.commands.values(), *more]
-
-    @property
-    def skills(self) -> dict[str, Skill]:
-        found: dict[str, Skill] = {}
-        for skill in (each for source in self.registry.skill_sources for each in source(self)):
-            found.setdefault(skill.name, skill)
-        return found
 
     def system_prompt(self) -> str:
         return prompt.system(self)
@@ -252,12 +225,6 @@ class Runtime:
     def on_event(self, listener: Sink) -> None:
         """Every event, at once and on the thread that made it, between turns too."""
         self._streams.listeners.append(listener)
-
-    def on_message(self, observer: Callable[[Message], object]) -> None:
-        self.conversation.on_message.append(observer)
-
-    def on_job_exit(self, observer: Callable[[JobCompletion], object]) -> None:
-        self.jobs.on_exit.append(observer)
 
     @overload
     def prompt(self, text: str, **parts: Unpack[Parts]) -> Iterator[Event]: ...
@@ -276,15 +243,22 @@ class Runtime:
         return self._streamed(lambda: self._turn(None) if self.jobs.unreported else None, on_event)
 
     def run_command(self, name: str, args: str = "", on_event: Sink | None = None) -> Any:
-        """An unknown command, or one that raises, is reported through the host."""
-        is_aside = any(each.name == name and each.is_aside(args.strip()) for each in self.commands)
-        return self._streamed(lambda: self._command(name, args), on_event, is_aside)
+        """Run a slash command. An unknown one, or one that raises, is reported as a notice."""
+        command = self.extensions.command(name)
+        is_aside = command is not None and command.is_aside(args.strip())
+        return self._streamed(
+            lambda: commands.run(self, self._turn, name, args), on_event, is_aside
+        )
 
     def _streamed(self, work: Callable[[], object], sink: Sink | None, aside: bool = False) -> Any:
+        """Do the work with its events going to `sink`, or else give an iterator of them."""
+
         def operation(sink: Sink) -> object:
-            with self._operation(sink, nested=aside):
-                for prepare in () if aside else self.before_operation:
-                    prepare()
+            scope = self.operations.beside() if aside else self.operations.exclusive()
+            with scope, self._streams.opened(sink):
+                if not aside:
+                    for prepare in self.before_operation:
+                        prepare()
                 return work()
 
         if sink:
@@ -293,70 +267,19 @@ class Runtime:
             raise BusyError("A turn is running.")
         return iterate(operation)
 
-    @contextmanager
-    def _operation(self, sink: Sink | None, nested: bool) -> Iterator[None]:
-        if self._closed:
-            raise RiftError("This Runtime is closed.")
-        if not nested and not self._lock.acquire(blocking=False):
-            raise BusyError("A turn is running.")
-        if not nested:
-            self.cancel_flag = Cancel(self.outer_flag)
-        token = self._inside.set(self._inside.get() or not nested)
-        self._flags.add(flag := Cancel() if nested else self.cancel_flag)
-        outer = CURRENT.set(flag)
-        try:
-            with self._streams.opened(sink) if sink else nullcontext():
-                yield
-        finally:
-            CURRENT.reset(outer)
-            self._flags.discard(flag)
-            self._inside.reset(token)
-            if not nested:
-                self._lock.release()
-
     def _turn(self, message: Message | None) -> Response:
-        if not self._inside.get():
+        if not self.operations.is_inside:
             raise BusyError("A command that may run beside a turn cannot start one.")
-        if reason := self._starting:
-            self._starting = None
-            self.hooks.tell(started := events.SessionStart(self.id, reason))
+        if self._start_reason:
+            started = events.SessionStart(self.conversation.id, self._start_reason)
+            self._start_reason = None
+            self.hooks.tell(started)
             self.emit(started)
         return Turn(self, self.cancel_flag).run(message)
 
-    def _command(self, name: str, args: str) -> None:
-        def turn(text: str) -> Response:
-            return self._turn(Message("user", text))
-
-        command = next((each for each in self.commands if each.name == name), None)
-        try:
-            if command is None:
-                raise RiftError("there is no such command")
-            command.run(CommandContext(self, name, args.strip(), current(), turn, self._command))
-        except Cancelled:
-            self.host.notify(f"/{name} was cancelled.", kind="command_cancelled", source=name)
-        except Exception as error:
-            said = error if isinstance(error, RiftError | OSError) else repr(error)
-            self.host.notify(f"/{name}: {said}", "error", kind="command_failed", source=name)
-
     def cancel(self) -> None:
-        """From any thread. It returns at once, and does nothing when nothing runs."""
-        for flag in list(self._flags):
-            flag.set()
-
-    @property
-    def running_job_count(self) -> int:
-        return self.jobs.running
-
-    @property
-    def pending_job_exit_count(self) -> int:
-        return self.jobs.unreported
-
-    @property
-    def pending_jobs(self) -> bool:
-        return bool(self.jobs.running or self.jobs.unreported)
-
-    def await_job_exit(self, timeout: float | None = None) -> bool:
-        return self.jobs.await_exit(timeout)
+        """Stop what runs, from any thread. It returns at once."""
+        self.operations.cancel()
 
     def to_dict(self) -> Json:
         messages = [Message("system", self.system_prompt()), *self.messages]
@@ -364,7 +287,7 @@ class Runtime:
             "version": VERSION,
             "id": self.id,
             "messages": [message.to_dict() for message in messages],
-            **({"model": self.model} if self._switched else {}),
+            **({"model": self.model} if self._has_switched_model else {}),
             "reasoning": self.reasoning,
             "skills": list(self.conversation.skills),
             "state": dict(self.conversation.state),
@@ -372,10 +295,8 @@ class Runtime:
 
     def close(self) -> None:
         """Cancel the turn, and end every job and server."""
-        was_closed, self._closed = self._closed, True
-        self.cancel()
-        if not self._inside.get() and self._lock.acquire(timeout=2):
-            self._lock.release()
+        was_closed = self.operations.is_closed
+        self.operations.close()
         self.jobs.close()
         if not was_closed and not self.parent:
             self.hooks.tell(events.SessionEnd("close"))

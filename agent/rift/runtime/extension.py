@@ -22,7 +22,7 @@ HOOKS = (
 )
 CORE_SETTINGS = (
     *("version", "host", "model", "models", "providers", "num_ctx", "temperature", "effort"),
-    *("max_iterations", "approve", "permissions", "pricing", "theme", "bell"),
+    *("max_iterations", "approve", "permissions", "pricing", "theme", "terminal_bell"),
 )
 
 

@@ -376,7 +376,7 @@ class Session:
         CURRENT.set(task.cancel_flag)
         try:
             if not task.work.aside:
-                runtime.outer_flag = task.cancel_flag
+                runtime.operations.outer_flag = task.cancel_flag
                 self._reload_if_trusted(runtime)
             self._do(task, runtime)
         except Exception as error:

@@ -24,7 +24,7 @@ def commands(loader: Loader, switch: Callable[[str | None], object]) -> Extensio
         rig.command("new", "Start a new conversation", new)
         rig.command("sessions", "Resume a saved conversation: [N]", sessions)
 
-    return Extension("switching", setup)
+    return Extension("rift.switching", setup)
 
 
 def _choose(loader: Loader, ctx: CommandContext) -> str | None:

@@ -47,7 +47,7 @@ def extension(controller: "Controller") -> Extension:
         for name in ("exit", "quit"):
             rig.command(name, "Leave", own.exit, anytime=True)
 
-    return Extension("screen", setup)
+    return Extension("rift.screen", setup)
 
 
 class _Commands:

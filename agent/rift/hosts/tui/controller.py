@@ -126,7 +126,7 @@ class Controller:
             self.on_worker(lambda: self.session.runtime.models.describe(Cancel()))
 
     def _ring(self, words: str) -> None:
-        if self.session.runtime.settings.get("bell", True):
+        if self.session.runtime.settings.get("terminal_bell", True):
             self.chat.ring(words)
 
     # Input
