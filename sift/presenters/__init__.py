@@ -14,7 +14,7 @@ class Declined(Exception):
 
 
 class Output:
-    __slots__ = ("argv", "complete", "exit_code", "streams")
+    __slots__ = ("argv", "complete", "exit_code", "reader", "streams")
 
     def __init__(
         self,
@@ -23,11 +23,13 @@ class Output:
         exit_code: int | None = None,
         *,
         complete: bool = True,
+        reader: str | None = None,
     ) -> None:
-        self.argv = argv  # The tool's own, without any launcher.
+        self.argv = argv  # The tool's own, without any launcher. Empty if it is unknown.
         self.streams = streams  # stdout and stderr, or the two merged.
         self.exit_code = exit_code
         self.complete = complete  # False when the text was cut, so that totals prove nothing.
+        self.reader = reader  # "small" for a model that must be able to read each row alone.
 
     def has_flag(self, *flags: str) -> bool:
         """`--name` also matches `--name=value`."""

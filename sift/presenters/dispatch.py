@@ -46,6 +46,7 @@ def apply(route: Route, output: Output, excluded: list[str]) -> Presented:
     if route.presenter is None or route.presenter in table.RUNS_OTHER_TOOLS:
         if "\ndiff " in f"\n{text}" and "\n@@ -" in text:
             return result
+        output.argv = []  # The command named none of these, so each needs its own evidence.
         for name, marks in table.MARKS.items():
             if name != route.presenter and _has_any(text, marks):
                 step(name)

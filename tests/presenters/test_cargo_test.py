@@ -39,11 +39,15 @@ def test_only_confirmed_passes_are_omitted(text, expected):
     assert present("cargo-test", Output(["cargo", "test"], [text])) == (expected and [expected])
 
 
-def test_exact_formats_and_cut_text_are_declined():
+def test_an_exact_format_is_declined():
     assert (
         present("cargo-test", Output(["cargo", "test", "--", "--format=pretty"], [SUITE])) is None
     )
-    assert present("cargo-test", Output(["cargo", "test"], [SUITE], complete=False)) is None
+
+
+def test_in_cut_text_a_whole_suite_is_still_confirmed_by_its_totals():
+    [shown] = present("cargo-test", Output(["cargo", "test"], [SUITE], complete=False))
+    assert shown.startswith("[sift omitted 2 passing tests]\ntest result: ok. 2 passed")
 
 
 @pytest.fixture

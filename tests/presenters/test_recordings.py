@@ -79,8 +79,11 @@ def test_text_cut_anywhere_gains_no_verdict(name):
         notices = re.findall(r"\[sift omitted \d+ passing .*\]\n", short)
         rest = re.sub(r"\[sift omitted \d+ passing .*\]\n", "", short)
         assert set(VERDICT.findall(rest)) <= set(VERDICT.findall(plain)), end
-        # Passes are only ever counted once the tool has given its own totals.
-        assert not notices or TOTALS.search(rest), end
+        # A tool that was named must give its totals. Elsewhere, a notice counts the rows that went.
+        if notices and not TOTALS.search(rest):
+            assert routing.of_argv(case["argv"]).presenter is None, end
+            counted = sum(int(notice.split()[2]) for notice in notices)
+            assert counted <= plain.count("\n") - rest.count("\n"), end
         assert not notices or "[sift omitted" in whole, end
 
 

@@ -1,7 +1,26 @@
 """Diagnostic lists: each file is named once, and each of its messages once, with its positions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+
+from sift.codecs.segments import split_after
+
+_SAME = "(same)"
+_POSITIONS = re.compile(r"([\d:,]*\d): (.*)\n")
+
+# The form of rustc and ruff: a message, `--> path:line:column`, then what explains it.
+_ARROW_BLOCK = r"""(?mx)
+    ^(%s.*)\n
+    \ *-->\ (\S.*):(\d+:\d+)\n
+    ((?:
+        \ *+\d*+\ *+[|+~-](?:\ .*|[_/|].*)?\n        # Source, pointers and a fix's lines
+      | \ *+=\ .*\n(?:\ {8,}+\S.*\n)*+               # A remark, perhaps of several lines
+      | \ *+(?:-->|:::)\ .*\n
+      | (?:\.\.\.|help:\ |note:\ |info:\ ).*\n
+    )*+)
+    \n?
+"""
 
 
 class Diagnostic:
@@ -13,18 +32,29 @@ class Diagnostic:
         self.message = message
         self.details: list[str] = []  # Whole lines that belong under it.
 
+    @property
+    def body(self) -> str:
+        return f"{self.message}\n{''.join(self.details)}"
 
-def render(items: Iterable[Diagnostic | str]) -> str:
-    """A string is a line that is no diagnostic. It keeps its place, so groups end at it."""
+
+def render(items: Iterable[Diagnostic | str], *, is_small: bool = False) -> str:
+    """Group the diagnostics by file, unless that could be misread or the reader is small.
+
+    A string is a line that is no diagnostic. It keeps its place, so groups end at it.
+    """
     shown: list[str] = []
     files: dict[str, list[Diagnostic]] = {}
     for item in (*items, ""):
         if isinstance(item, Diagnostic):
             files.setdefault(item.path, []).append(item)
             continue
+        following = item[: item.find("\n") + 1]
         for path, found in files.items():
-            rows = _rows(found)
-            shown.append(f"{path}:{rows}" if len(found) == 1 else f"{path}:\n{rows}")
+            grouped = "" if is_small or len(found) == 1 else _rows(found)
+            if grouped and _reads_back(grouped, found, following):
+                shown.append(f"{path}:\n{grouped}")
+            else:
+                shown += (f"{path}:{each.position}: {each.body}" for each in found)
         files = {}
         shown.append(item)
     return "".join(shown)
@@ -35,18 +65,36 @@ def _rows(found: list[Diagnostic]) -> str:
     for each in found:
         by_details = messages.setdefault(each.message, {})
         by_details.setdefault("".join(each.details), []).append(each.position)
-    return "".join(
-        f"{','.join(positions)}: {'(same)' if again else message}\n{details}"
-        for message, by_details in messages.items()
-        for again, (details, positions) in enumerate(by_details.items())
-    )
+    rows = []
+    for message, by_details in messages.items():
+        for at, (details, positions) in enumerate(by_details.items()):
+            said = _SAME if at else message
+            rows.append(f"{','.join(positions)}: {said}\n{details}")
+    return "".join(rows)
 
 
-def under_arrows(text: str) -> Iterator[Diagnostic | str]:
-    """The form of rustc and ruff: a message, `--> path:line:column`, then what explains it."""
-    block = r"(?m)^(\S.*)\n *--> (\S.*):(\d+:\d+)\n((?:(?:[ \d]|\.\.\.|help: |note: ).*\n)*)\n?"
+def _reads_back(rows: str, found: list[Diagnostic], following: str) -> bool:
+    """Whether a reader of `rows` gets exactly these diagnostics, and sees where they end."""
+    read: list[tuple[str, list[str]]] = []
+    message = ""
+    for line in split_after(rows, "\n"):
+        if row := _POSITIONS.fullmatch(line):
+            message = message if row[2] == _SAME else row[2]
+            read.append((row[1], [f"{message}\n"]))
+        elif read:
+            read[-1][1].append(line)
+    facts: Counter[tuple[str, str]] = Counter()
+    for positions, lines in read:
+        body = "".join(lines)
+        facts.update((position, body) for position in positions.split(","))
+    is_faithful = facts == Counter((each.position, each.body) for each in found)
+    return is_faithful and not _POSITIONS.fullmatch(following)
+
+
+def under_arrows(text: str, head: str = r"\S") -> Iterator[Diagnostic | str]:
+    """Diagnostics in rustc's form whose message starts with `head`, and the text between them."""
     done = 0
-    for match in re.finditer(block, text):
+    for match in re.finditer(_ARROW_BLOCK % f"(?-x:{head})", text):
         if match.start() > done:
             yield text[done : match.start()]
         found = Diagnostic(match[2], match[3], match[1])

@@ -4,11 +4,20 @@ import re
 
 from sift.presenters import Declined, Output, omitted
 
+_MAX_DIGITS = 9  # No tool counts further, and `int` refuses thousands of digits.
+
 
 def total(output: Output, pattern: str) -> int:
     """The sum of what `pattern`'s group captures in the totals lines. An empty capture is zero."""
-    found = [n for text in output.streams for n in re.findall(pattern, text, re.MULTILINE)]
-    if not found or not output.complete:
+    if not output.complete:
+        raise Declined
+    return add_up(output.streams, pattern)
+
+
+def add_up(streams: list[str], pattern: str) -> int:
+    """As `total`, whether or not the text is complete."""
+    found = [n for text in streams for n in re.findall(pattern, text, re.MULTILINE)]
+    if not found or any(len(number) > _MAX_DIGITS for number in found):
         raise Declined
     return sum(int(number or 0) for number in found)
 
@@ -35,6 +44,18 @@ def omit_passes(streams: list[str], row: str, passed: int, what: str = "passing 
     if count(streams, row) not in (0, passed):
         raise Declined
     return omit(streams, row, what)
+
+
+def omit_runs(streams: list[str], row: str, what: str, least: int = 3) -> list[str]:
+    """Replace each run of `least` or more neighbouring rows by its count. Lone rows stay."""
+    one = re.compile(row, re.MULTILINE)
+
+    def shorten(run: re.Match[str]) -> str:
+        rows = len(one.findall(run[0]))
+        return omitted(rows, what) if rows >= least else run[0]
+
+    runs = re.compile(f"(?:{row})++", re.MULTILINE)
+    return [runs.sub(shorten, text) for text in streams]
 
 
 def drop(streams: list[str], *decoration: str) -> list[str]:

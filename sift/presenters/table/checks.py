@@ -42,34 +42,54 @@ REPORTS = {"biome", "cc", "diagnostics", "eslint", "pyright", "ruff", "shellchec
 # Behind these, as behind a script, further tools are recognised from their output.
 RUNS_OTHER_TOOLS = {"ctest", "make"}
 
-# Text that makes a presenter worth trying. The presenter itself checks the whole grammar.
+# Text that makes a presenter worth trying on any output. With no `argv`, each changes only the
+# lines that are its tool's by their own evidence.
 MARKS = {
-    "pytest": (" passed in ", " failed in ", " passed, ", " failed, ", " test session starts "),
-    "unittest": ("-\nRan ",),
-    "cargo-test": ("\ntest result: ",),
-    "nextest": (" tests run: ",),
-    "go-test": ("=== RUN ",),
-    "jest": ("\nTest Suites: ",),
-    "vitest": (" Test Files  ",),
+    "pytest": (
+        " passed in ",
+        " failed in ",
+        " passed, ",
+        " failed, ",
+        " PASSED",
+        "%]\n",
+        "= FAILURES =",
+    ),
+    "unittest": ("-\nRan ", ") ... ok\n", " test database for alias "),
+    "nextest": (" tests run: ", "   PASS ["),
+    "cargo-test": ("test result: ", " ... ok\n"),
+    "go-test": ("=== RUN ", "--- PASS: ", "--- FAIL: ", "ok  \t"),
+    "jest": ("Test Suites: ", "PASS ", "FAIL "),
+    "vitest": (" Test Files  ", " ✓ ", "⎯⎯⎯"),
     "mocha": (" passing (",),
-    "node-test": ("\nℹ tests ",),
-    "tap": ("TAP version ",),
+    "node-test": ("ℹ tests ", "ms)\n"),
+    "tap": ("TAP version ", "\nok ", "  ok ", ". ok\n"),
     "rspec": (" examples, ",),
-    "minitest": (" assertions, ",),
-    "ctest": ("% tests passed",),
-    "gtest": ("[==========] ",),
-    "maven": ("] BUILD ",),
-    "gradle": (" actionable task",),
-    "make": ("] Building ", "] Built target "),
-    "cargo": ("target(s) in ", "error: could not compile"),
-    "ruff": ("\nFound ",),
-    "eslint": ("\n✖ ",),
-    "pyright": (" informations", " notes\n"),
+    "minitest": (" assertions, ", " s = .\n"),
+    "ctest": ("% tests passed", "   Passed  "),
+    "gtest": ("[==========] ", "[       OK ] "),
+    "maven": ("[INFO] BUILD ", "Downloaded from ", ", Time elapsed: "),
+    "gradle": (" actionable task", "> Task :", "BUILD FAILED in "),
+    "coverage": (" Stmts ", "| % Funcs", "| line % ", "(statements)", " Regions "),
+    "make": ("] Building ", "] Built target ", "] Compiling ", "\n  CC  ", "-- Looking for "),
+    "cargo": ("target(s) in ", "   Compiling ", "    Checking ", "  Downloaded ", " --> "),
+    "ruff": ("--> ",),
+    "eslint": ("  error  ", "  warning  ", "  ✖  "),
+    "biome": (" ━━━━━",),
+    "pyright": (" - error: ", " - warning: "),
     "shellcheck": ("^ SC", "^-- SC"),
-    "cc": (": error: ", ": warning: "),
-    "diagnostics": ("): error TS", " - error TS"),
+    "cc": (": error: ", ": warning: ", ": fatal error: "),
+    "diagnostics": (
+        " error TS",
+        ".go:",
+        ".py:",
+        ".java:",
+        ".rb:",
+        " MD0",
+        "): error ",
+        "): warning ",
+    ),
 }
-TRACE_MARKS = ('  File "', "  at ", "\tat ", "\ngoroutine ", " ❯ ", ":in ", "(node:")
+TRACE_MARKS = ('  File "', "  at ", "\tat ", "\ngoroutine ", " ❯ ", ":in ", "(node:", "    #0 0x")
 
 # These run whatever the project defines, so they are finite only for targets like the ones below.
 TASK_RUNNERS = {"gmake", "gradle", "gradlew", "make", "mvn", "mvnw", "ninja", "rake"}

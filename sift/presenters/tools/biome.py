@@ -3,38 +3,57 @@
 import re
 
 from sift.presenters import Output
-from sift.presenters.grammars import excerpts, report
+from sift.presenters.grammars import evidence, excerpts, report
 from sift.presenters.grammars.diagnostics import Diagnostic, render
 
-_FINDING = re.compile(
-    r"^(\S+):(\d+:\d+) (\S+)(?:  (FIXABLE))? *\n  ([i!×]) (.+)\n((?: .*\n)*)", re.MULTILINE
+_SECTION = re.compile(
+    r"""^(\ ?\S.*?)\ ━{5,}+\n
+    ((?: \ *+\n
+       | \ \ [i!×ℹ⚠✖]\ .*\n (?:\ {4}[^\s\d>│].*\n)*+       # A message, perhaps of several lines
+       | [ >\d·]*+│.*\n                                     # Source, pointers and a fix's lines
+    )*+)""",
+    re.MULTILINE | re.VERBOSE,
 )
+_PLACE = re.compile(r"(\S+):(\d+:\d+) (\S+(?: FIXABLE)?)")
+_MESSAGE = re.compile(r"  ([i!×ℹ⚠✖] .+)\n")
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--reporter")
-    streams = report.drop(output.streams, r" ━+$", r"^ *\n")
-    # A fix numbers its lines before and after. Its unchanged ones become ordinary context.
-    streams = report.replace(streams, r"^ +(\d+) +\d+ │(?:  |$)", r"  \1 |")
-    streams = report.replace(streams, r"^ +(\d+) +│ ([-+]) ", r"  \1 \2 ")
-    streams = report.replace(streams, r"^( +>? *\d* )│", r"\1|")
-    return excerpts.unpadded(list(map(_grouped, excerpts.without_pointers(streams))))
+    is_small = output.reader == "small"
+    return evidence.outside_hunks(output, lambda text: _shorten(text, is_small=is_small))
 
 
-def _grouped(text: str) -> str:
+def _shorten(text: str, *, is_small: bool) -> str:
     items: list[Diagnostic | str] = []
     advised: set[tuple[str, str]] = set()
+    seen: set[str] = set()
     done = 0
-    for match in _FINDING.finditer(text):
-        path, position, rule, fixable, level, message, details = match.groups("")
-        items += filter(None, [text[done : match.start()]])
-        found = Diagnostic(
-            path, position, f"{rule} {fixable + ' ' * bool(fixable)}{level} {message}"
-        )
-        for line in details.split("\n")[:-1]:
-            if not line.startswith("  i ") or (rule, line) not in advised:
+    for section in _SECTION.finditer(text):
+        if not re.match(r"\n  [i!×ℹ⚠✖] ", section[2]):
+            continue  # A heading that some other program drew.
+        items += filter(None, [text[done : section.start()]])
+        done = section.end()
+        title = section[1].replace("  FIXABLE", " FIXABLE").rstrip()
+        body = _excerpts(section[2], None if is_small else seen)
+        place = _PLACE.fullmatch(title)
+        message = _MESSAGE.match(body)
+        if not place or not message:
+            items.append(f"{title}\n{body}")
+            continue
+        found = Diagnostic(place[1], place[2], f"{place[3]} {message[1]}")
+        for line in body[message.end() :].split("\n")[:-1]:
+            if is_small or not line.startswith("  i ") or (place[3], line) not in advised:
                 found.details.append(f"{line}\n")
-            advised.add((rule, line))
+            advised.add((place[3], line))
         items.append(found)
-        done = match.end()
-    return render([*items, text[done:]])
+    return render([*items, text[done:]], is_small=is_small)
+
+
+def _excerpts(body: str, seen: set[str] | None) -> str:
+    streams = report.drop([body], r"^ *+\n")
+    # A fix numbers its lines before and after. Its unchanged ones become ordinary context.
+    streams = report.replace(streams, r"^ ++(\d++) ++\d++ │(?:  |$)", r"  \1 |")
+    streams = report.replace(streams, r"^ ++(\d++) ++│ ([-+]) ", r"\1 \2 ")
+    streams = report.replace(streams, r"^( ++>? *+\d*+ ?)│", r"\1|")
+    return excerpts.shorten(streams[0], seen)

@@ -3,24 +3,28 @@
 import re
 
 from sift.presenters import Declined, Output, omitted
-from sift.presenters.grammars import excerpts, report
-from sift.presenters.grammars.diagnostics import render, under_arrows
+from sift.presenters.grammars import evidence, excerpts, report
+from sift.presenters.grammars.diagnostics import Diagnostic, render, under_arrows
 
 _PROGRESS = (
-    r"^(?:(?:   Compiling|    Checking|  Downloaded|       Fresh| Documenting) [\w-]+ v\d.*"
-    r"| Downloading crates \.\.\.)\n"
+    r"^(?:(?:   Compiling|    Checking|  Downloaded|       Fresh| Documenting| Downloading)"
+    r" [\w-]+ v\d\S*+(?: \(.+\))?"
+    r"| Downloading crates \.\.\.|  Downloaded \d+ crates? \(.+|    Updating \S+ index"
+    r"|    Blocking waiting for file lock on .+)\n"
 )
 _FINISHED = r"^    Finished .+ target\(s\) in [\dms. ]+\n"
+_HEAD = r"(?:warning|error)(?:\[E\d+\])?: "
 _HINTS = (
     r"^For more information about (?:this|an) error, try `rustc --explain \w+`\.\n",
     r"^Some errors have detailed explanations: .+\n",
-    r"^\n(?=(?:warning|error)[:\[]|\Z)",
 )
 _ADVICE = re.compile(
-    r"^ *= (help: .+|note: (?:see <|for more information).+)\n(?: {10,}\S.*\n)*", re.M
+    r"^ *= (help: .+|note: (?:see <|for more information).+)\n(?: {10,}\S.*\n)*", re.MULTILINE
 )
 # The position already says where a diagnostic's one span is, so its label needs no alignment.
-_ONLY_LABEL = re.compile(r"^( *--> .*\n *\d+ \|.*\n) *\| +\^+ (?=\w.*\n(?! *\|))", re.MULTILINE)
+_ONLY_LABEL = re.compile(
+    r"(\A|^ *--> .*\n)( *\d+ \|.*\n) *\| +\^+ (?=\w.*\n(?! *\|))", re.MULTILINE
+)
 _LINT_LEVEL = re.compile(r"^ *= note: `(#\[\w+\([\w:]+\)\])`.* on by default\n", re.MULTILINE)
 _LINT_LINK = re.compile(r"^ *= help: for further information visit \S+#(\w+)\n", re.MULTILINE)
 
@@ -28,29 +32,69 @@ _LINT_LINK = re.compile(r"^ *= help: for further information visit \S+#(\w+)\n",
 def present(output: Output) -> list[str]:
     if output.has_flag("--message-format", "--error-format") or output.has_letter("v"):
         raise Declined
-    return [shorten(text, keep_finished=True) for text in output.streams]
+    return evidence.outside_hunks(output, lambda text: shorten_build(text, output))
 
 
 def shorten(text: str, *, keep_finished: bool = False) -> str:
+    """Text that is known to be cargo's own."""
     progress = _PROGRESS if keep_finished else f"{_PROGRESS}|{_FINISHED}"
-    streams = report.omit([text], progress, "build line")
-    if "-->" not in text:
-        return streams[0]
-    [text] = report.drop(excerpts.without_pointers(streams), *_HINTS)
+    return _diagnostics(report.omit([text], progress, "build line")[0], is_small=False)
+
+
+def shorten_build(text: str, output: Output, *, keep_finished: bool = True) -> str:
+    """Where the producer is unknown, progress goes only in runs, or before cargo's last line."""
+    is_own = bool(output.argv) and output.argv[1:2] not in (["run"], ["r"])
+    if is_own:
+        progress = _PROGRESS if keep_finished else f"{_PROGRESS}|{_FINISHED}"
+        [text] = report.omit([text], progress, "build line")
+    else:
+        text = re.sub(f"(?m)(?:{_PROGRESS})++(?=({_FINISHED}|{_HEAD})?)", _run_of_progress, text)
+    return _diagnostics(text, is_small=output.reader == "small")
+
+
+def _run_of_progress(run: re.Match[str]) -> str:
+    rows = run[0].count("\n")
+    return omitted(rows, "build line") if rows > 2 or run[1] else run[0]
+
+
+def _diagnostics(text: str, *, is_small: bool) -> str:
+    if "--> " not in text:
+        return text
+    items = list(under_arrows(text, _HEAD))
+    found = [item for item in items if isinstance(item, Diagnostic)]
+    if not found:
+        return text
+    advice = _Advice(set(re.findall(r"\(clippy::(\w+)\)", text)))
     seen: set[str] = set()
-    repeats = 0
+    for diagnostic in found:
+        [details] = excerpts.without_pointers(diagnostic.details, set() if is_small else seen)
+        details = details if is_small else advice.once(details)
+        diagnostic.details = excerpts.unpadded([_ONLY_LABEL.sub(r"\1\2 here: ", details)])
+    if advice.repeats:
+        items.insert(items.index(found[-1]) + 1, omitted(advice.repeats, "repeated hint"))
+    return report.drop([render(items, is_small=is_small)], *_HINTS)[0]
 
-    def once(advice: re.Match[str]) -> str:
-        nonlocal repeats
+
+class _Advice:
+    """Gives each hint once, and counts the repeats."""
+
+    def __init__(self, named_lints: set[str]) -> None:
+        self.repeats = 0
+        self._named_lints = named_lints
+        self._given: set[str] = set()
+
+    def once(self, details: str) -> str:
+        details = _LINT_LEVEL.sub(r" = \1\n", _LINT_LINK.sub(self._lint_name, details))
+        return _ADVICE.sub(self._if_new, details)
+
+    def _lint_name(self, link: re.Match[str]) -> str:
+        """The link is a lint's only name, unless the note that says it is on gives that too."""
+        return "" if link[1] in self._named_lints else f" = clippy::{link[1]}\n"
+
+    def _if_new(self, advice: re.Match[str]) -> str:
         words = " ".join(advice[0].split())
-        is_new = words not in seen
-        seen.add(words)
-        repeats += not is_new
-        return advice[0] * is_new
-
-    # The link is a lint's only name, unless the note that says it is on gives that too.
-    named = set(re.findall(r"\(clippy::(\w+)\)", text))
-    text = _LINT_LINK.sub(lambda link: "" if link[1] in named else f" = clippy::{link[1]}\n", text)
-    text = _ONLY_LABEL.sub(r"\1 here: ", _ADVICE.sub(once, _LINT_LEVEL.sub(r" = \1\n", text)))
-    [text] = excerpts.unpadded([render(under_arrows(text))])
-    return text + (omitted(repeats, "repeated hint") if repeats and text.endswith("\n") else "")
+        if words in self._given:
+            self.repeats += 1
+            return ""
+        self._given.add(words)
+        return advice[0]

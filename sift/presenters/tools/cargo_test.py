@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, namedtuple
+from collections.abc import Iterator
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output, omitted
+from sift.presenters.grammars import evidence, report
 from sift.presenters.tools import cargo
 
 _START = re.compile(r"running (\d{1,9}) tests?\n")
@@ -13,7 +15,14 @@ _QUIET_ROW = re.compile(r"([.iF]+)(?: \d+/\d+)?\n|(.+) --- FAILED\n")
 _RESULT = re.compile(
     r"test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ig"
 )
-_FIRST_TEST = re.compile(r"^(?:     Running |   Doc-tests |\n?running \d+ tests?\n)", re.MULTILINE)
+_PASSING = r"^test (?:[\w:]++|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. ok\n"
+_BINARY = re.compile(
+    r"^     Running ((?:unittests )?\S+\.rs) \(\S*/deps/(\w+)-[0-9a-f]{16}\)\n", re.MULTILINE
+)
+_ZEROS = r"; (?:0 (?:ignored|measured|filtered out)|finished in 0\.00s)"
+_FIRST_TEST = re.compile(
+    rf"^(?:     Running |   Doc-tests |\n?running \d+ tests?\n)|{_PASSING}", re.MULTILINE
+)
 _HINTS = (
     "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n",
     "note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.\n",
@@ -25,45 +34,91 @@ _Row = namedtuple("_Row", "name outcome line")  # No name in a quiet run; no lin
 def present(output: Output) -> list[str]:
     output.decline_for("--format", "--message-format", "--list")
     text = "".join(output.streams)
-    if not output.complete or not (_START.search(text) or "error: could not compile" in text):
+    has_report = _START.search(text) or "error: could not compile" in text
+    if evidence.is_whole_run(output) and not has_report:
         raise Declined
-    return [_stream(text) for text in output.streams]
+    return evidence.outside_hunks(output, lambda text: _stream(text, output))
 
 
-def _stream(text: str) -> str:
+def _stream(text: str, output: Output) -> str:
     # Once a test binary runs, a line like cargo's own may be something that a test printed.
     first = _FIRST_TEST.search(text)
     end = first.start() if first else len(text)
-    return cargo.shorten(text[:end]) + "".join(_suites(split_after(text[end:], "\n")))
+    build = text[:end]
+    if output.argv:
+        build = cargo.shorten_build(
+            build, output, keep_finished=first is None and not output.complete
+        )
+    suites = "".join(_suites(split_after(text[end:], "\n"), output))
+    return build + _BINARY.sub(_without_binary, suites)
 
 
-def _suites(lines: list[str]) -> list[str]:
+def _without_binary(running: re.Match[str]) -> str:
+    """The built file's path adds only the crate's name to that of its source."""
+    target, crate = running.groups()
+    return (
+        f"Running {target}\n"
+        if target.endswith(f"/{crate}.rs")
+        else f"Running {target} ({crate})\n"
+    )
+
+
+def _suites(lines: list[str], output: Output) -> list[str]:
+    """One notice, above the first suite, counts the passes of all whose totals confirm them."""
     shown: list[str] = []
-    start = first = None
+    notice_at = None
+    passed = 0
+    done = 0
+    for start, end in _spans(lines):
+        try:
+            suite = _suite(lines[start], lines[start + 1 : end], lines[end])
+        except Declined:
+            if evidence.is_whole_run(output):
+                raise
+            suite = lines[start : end + 1]
+            shown += [_loose(lines[done:start], output)]
+            shown += suite if output.complete else [_loose(suite, output)]
+        else:
+            before = start - 1 if start > done and lines[start - 1] == "\n" else start
+            shown.append(_loose(lines[done:before], output))
+            notice_at = len(shown) if notice_at is None else notice_at
+            passed += int(_RESULT.findall(lines[end])[0][0])
+            shown += suite
+            if lines[end + 1 : end + 2] == ["\n"]:
+                end += 1
+        done = end + 1
+    shown.append(_loose(lines[done:], output))
+    if notice_at is not None and passed:
+        shown.insert(notice_at, omitted(passed, "passing test"))
+    return _without_zeros(shown)
+
+
+def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The first and last line of each suite that has both."""
+    start = None
     for at, line in enumerate(lines):
         if _START.fullmatch(line):
-            if start is not None:
-                raise Declined
-            start, first = at, len(shown) if first is None else first
-        elif start is None:
-            shown += [line] if line != "\n" else []
-        elif _RESULT.match(line):
-            shown += _suite(lines[start], lines[start + 1 : at], line)
+            start = at
+        elif start is not None and _RESULT.match(line):
+            yield start, at
             start = None
-    if start is not None:
+
+
+def _loose(lines: list[str], output: Output) -> str:
+    """Text outside a confirmed suite. In a whole run, a suite there was killed or is a print."""
+    text = "".join(lines)
+    if not evidence.is_whole_run(output):
+        return report.omit_runs([text], _PASSING, "passing row")[0]
+    if any(map(_START.fullmatch, lines)):
         raise Declined
-    if first is not None and (
-        passed := sum(int(m[1]) for m in map(_RESULT.match, shown[first:]) if m)
-    ):
-        shown.insert(first, omitted(passed, "passing test"))
-    return _without_zeros(shown)
+    return text
 
 
 def _without_zeros(lines: list[str]) -> list[str]:
     """The final result stays whole; the earlier ones lose their counts of nothing."""
-    results = [at for at, line in enumerate(lines) if _RESULT.match(line)]
+    results = [at for at, line in enumerate(lines) if _RESULT.match(line) and line.count("\n") == 1]
     for at in results[:-1]:
-        lines[at] = re.sub(r"; 0 (?:ignored|measured|filtered out)", "", lines[at])
+        lines[at] = re.sub(_ZEROS, "", lines[at])
     return lines
 
 
@@ -87,7 +142,8 @@ def _suite(opening: str, body: list[str], result: str) -> list[str]:
 
 def _rows(body: list[str]) -> list[_Row]:
     """On one thread and uncaptured, what a test prints comes between its name and its outcome."""
-    rows, started = [], ""
+    rows = []
+    started = ""
     for at, line in enumerate(body):
         if row := _ROW.fullmatch(line):
             rows.append(_Row(row[1], row[2], at))

@@ -1,16 +1,17 @@
-"""gcc and clang: diagnostics by file, without pointers or the path through system headers."""
+"""gcc, clang and their linters: findings by file, without pointers or frames in system headers."""
 
 import re
 
-from sift.presenters import Declined, Output, omitted
-from sift.presenters.grammars import excerpts, report
-from sift.presenters.grammars.diagnostics import render
+from sift.presenters import Output, omitted
+from sift.presenters.grammars import evidence, excerpts, report
 from sift.presenters.tools import diagnostics
 
 _SYSTEM = (
     r"(?:/usr/(?:include|lib)|/Library/Developer|/Applications/Xcode|\S*/include/c\+\+)[^\s:]*"
 )
-_EXCERPT = r"(?:.*\n[ \t~]*\^[ ~]*\n|(?: +\d* \|.*\n)*)"  # Before 17, clang draws no gutter.
+_GUTTER = r"(?: ++(?:\d++|\+\+\+)? ?\|.*\n)"
+_BARE_EXCERPT = r"(?:(?! ++\d*+ ?\|).*\n[ \t~]*+\^[ ~]*+\n)"  # Before 17, clang draws no gutter.
+_EXCERPT = rf"(?:{_BARE_EXCERPT}|{_GUTTER}*+)"
 # An #include or a template instantiation in a system header is a library frame.
 _FRAME = (
     rf"(?:In file included from| {{17}}from) {_SYSTEM}:[\d:]+[,:]\n"
@@ -19,31 +20,61 @@ _FRAME = (
     rf"|:[\d:]+ note: (?:in instantiation of|while substituting)) .*\n{_EXCERPT}"
 )
 _SYSTEM_NOTE = re.compile(rf"^{_SYSTEM}:[\d:]+ note: .*\n{_EXCERPT}", re.MULTILINE)
+_LEVEL = "(?:fatal error|error|warning|note|style|performance|portability|information)"
+_HEAD = rf"(?:[A-Za-z]:)?[^\s:]++:\d+:\d+: (?:{_LEVEL}: |  (?:recursively )?required ).*\n"
+_CONTEXT = (
+    r"(?:In file included from| {17}from) \S+:\d+[,:]\n"
+    r"|[^\s:]++: (?:In [a-z]|At (?:top level|global scope)).*:\n"
+)
+# An excerpt counts only under a head, with its bars in one column and a line that points.
+_POINTED = rf"(?:(?={_GUTTER}*? ++\| [ \t~]*+[\^~+]){_GUTTER}++|{_BARE_EXCERPT}(?: ++\S.*\n)?)"
+_RUN = rf"(?m)^(?:{_CONTEXT}|{_HEAD}{_POINTED}?)++"
+_CHECKED_FILES = r"^(?:Checking \S+(?: \.\.\.|: \S+\.\.\.)|\d+/\d+ files checked \d+% done)\n"
 
 
 def present(output: Output) -> list[str]:
-    if output.has_flag("-E", "-M", "-MM", "-###", "-fdiagnostics-format"):
-        raise Declined
-    return excerpts.unpadded([render(diagnostics.parse(shorten(text))) for text in output.streams])
+    output.decline_for("-E", "-M", "-MM", "-###", "-fdiagnostics-format", "--xml", "--template")
+    shown = evidence.outside_hunks(output, lambda text: _each_run(text, output))
+    return report.omit_runs(shown, _CHECKED_FILES, "progress line") if output.argv else shown
+
+
+def _each_run(text: str, output: Output) -> str:
+    def shorten_run(run: re.Match[str]) -> str:
+        # A script may print one line like a compiler's. It takes two, or an excerpt.
+        if run[0].count("\n") < 2:
+            return run[0]
+        body = run[0]
+        rest = ""
+        if run.string.startswith((" ", "\t"), run.end()):
+            # The lines below may belong to the last finding, which must then stay last.
+            starts = [head.start() for head in re.finditer(rf"(?m)^(?!\S+ note: ){_HEAD}", body)]
+            cut = starts[-1] if starts else 0
+            body, rest = body[:cut], body[cut:]
+        return excerpts.unpadded([diagnostics.grouped(shorten(body), output)])[0] + rest
+
+    return re.sub(_RUN, shorten_run, text)
 
 
 def shorten(text: str) -> str:
+    """Text that is known to be a compiler's own."""
     [text] = excerpts.without_pointers([text])
     if "/include/" not in text:
         return text
     text = re.sub(f"(?m)^(?:{_FRAME})+", _frames, text)
     [text] = report.replace([text], r"^ {17}from ", "In file included from ")
     seen: set[str] = set()
-    repeats = [0]
+    repeats = 0
 
     def once(note: re.Match[str]) -> str:
-        repeats[0] += note[0] in seen
-        shown = note[0] * (note[0] not in seen)
+        nonlocal repeats
+        if note[0] in seen:
+            repeats += 1
+            return ""
         seen.add(note[0])
-        return shown
+        return note[0]
 
     text = _SYSTEM_NOTE.sub(once, text)
-    return text + (omitted(repeats[0], "repeated note") if repeats[0] and text[-1] == "\n" else "")
+    return text + (omitted(repeats, "repeated note") if repeats else "")
 
 
 def _frames(run: re.Match[str]) -> str:

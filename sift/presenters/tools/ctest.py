@@ -1,23 +1,56 @@
 """ctest: passing rows and their `Start` lines go."""
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 
-_ROW = r"^ *\d+/\d+ Test +#\d+: "
+_ROW = r"^ *+\d+/\d+ Test +#\d+: "
+_PASSING = _ROW + r".+ Passed +[\d.]+ sec\n"
+_START = r"^ ++Start +\d+: .+\n"
+_TOTALS = r"^\d+% tests passed(?:, \d+ tests? failed)? out of (\d+)\n"
+_HINT = r'^Use "--rerun-failed --output-on-failure" to re-run.+\n'
+# What -V adds around each test.
+_VERBOSE = (
+    r"^test \d+\n(?= +Start )",
+    r"^\d+: Test timeout computed to be: \d+\n",
+    r"^UpdateCTestConfiguration  from :.+\n",
+    r"^(?:Constructing|Done constructing) a list of tests\n",
+    r"^Updating test list for fixtures\nAdded 0 tests to meet fixture requirements\n",
+    r"^Checking test dependency graph(?:\.\.\.| end)\n",
+)
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("-N", "--show-only")
-    ran = report.total(output, r"^\d+% tests passed(?:, \d+ tests? failed)? out of (\d+)\n")
-    streams = output.streams
-    if report.count(streams, _ROW) - report.count(streams, _ROW + r".*\(Disabled\)") != ran:
+    closing = _TOTALS + r"(?:\nTotal Test time .+\n(?:\nThe following tests .+\n)?)?"
+    opening = rf"^(?:Internal ctest changing into|Test project /|UpdateCTest)|{_START}|{_ROW}"
+    shown = evidence.Report(_shorten, closing, opening=opening, loose=_runs).present(output)
+    return [Block(text, output).shortened(_drop_hint) for text in shown]
+
+
+def _shorten(block: Block) -> None:
+    ran = block.total(_TOTALS)
+    rows = block.count(_ROW) - block.count(_ROW + r".*\(Disabled\)")
+    if rows > ran or (rows < ran and not block.is_cut):
         raise Declined
-    streams = report.omit(streams, _ROW + r".+ Passed +[\d.]+ sec\n", "passing test")
-    streams = report.replace(streams, f"({_ROW}\\S+) \\.*\\*\\*\\*", r"\1 ")
-    return report.drop(
-        streams,
-        r"^ +Start +\d+: .+\n",
-        r"^Internal ctest changing into directory: .+\n",
-        r'^Use "--rerun-failed --output-on-failure" to re-run.+\n',
-        r"^\n(?= +Start |\d+% tests|Total Test time|The following tests)",
+    # With -V, a passing test's command goes too, unless the test printed something under it.
+    block.drop(
+        r"^\n?\d+: Test command: .+\n\d+: Working Directory: .+\n"
+        rf"\d+: Test timeout computed to be: \d+\n(?={_PASSING})",
+        *_VERBOSE,
     )
+    block.omit(_PASSING, "passing test")
+    block.replace(rf"({_ROW}\S+) \.*+\*\*\*", r"\1 ")
+    block.drop(
+        _START,
+        r"^Internal ctest changing into directory: .+\n",
+        r"^\n(?= +Start |\d+% tests|Total Test time|The following tests|\d+: Test command: )",
+    )
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(f"(?:{_START})?{_PASSING}", "passing test")
+
+
+def _drop_hint(block: Block) -> None:
+    block.replace(rf"^(Output from these tests are in: .+\n){_HINT}", r"\1")

@@ -1,36 +1,39 @@
-"""eslint's stylish report: each message once for each file, with its positions."""
+"""The stylish report of eslint, stylelint and yamllint: each message once for each file."""
 
 import re
-from collections.abc import Iterator
 
-from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence, report
 from sift.presenters.grammars.diagnostics import Diagnostic, render
 
-_ROW = re.compile(r" ++(\d+:\d+) +(error|warning) +(.+)\n")
+_ROW = r" ++(\d+:\d+) ++(error|warning|[✖⚠]|[A-Z]+\d+) ++(.+)\n"
+# The blank line shows that the last row has no second line.
+_FILE = rf"(?m)^\n?(\S(?:.*[/\\.]\w[\w.-]*+)):?\n((?:{_ROW})++)(?:\n|\Z)"
+_RULE = re.compile(r"[\w@/-]+|\([\w-]+\)")
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for("--format", "-f")
-    if output.complete and report.total(output, r"^✖ (\d+) problems? \(") != report.count(
-        output.streams, f"^{_ROW.pattern}"
-    ):
+    output.decline_for("--format", "--formatter", "-f")
+    totals = r"^[✖⚠] (\d+) problems? \("
+    has_totals = evidence.is_whole_run(output) and output.argv[0] != "yamllint"
+    if has_totals and report.total(output, totals) != report.count(output.streams, f"^{_ROW}"):
         raise Declined
-    return [render(_parse(split_after(text, "\n"))) for text in output.streams]
+    return evidence.outside_hunks(output, lambda text: shorten(text, output))
 
 
-def _parse(lines: list[str]) -> Iterator[Diagnostic | str]:
-    rows = [_ROW.fullmatch(line) for line in lines]
-    path = ""
-    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if row and path:
-            message, _, rule = row[3].rpartition("  ")
-            message = f"{message.rstrip()} [{rule}]" if message else rule
-            yield Diagnostic(path, row[1], f"{row[2]} {message}")
-        elif any(rows[at + 1 : at + 2]) and re.match(r"/|[A-Za-z]:\\", line) and not path:
-            path = line[:-1]
-        elif line == "\n":
-            path = ""
-        else:
-            yield line
+def shorten(text: str, output: Output) -> str:
+    def by_message(file: re.Match[str]) -> str:
+        found = [
+            Diagnostic(file[1], position, f"{level} {_unpadded(message)}")
+            for position, level, message in re.findall(_ROW, file[2])
+        ]
+        return render(found, is_small=output.reader == "small")
+
+    return re.sub(_FILE, by_message, text)
+
+
+def _unpadded(text: str) -> str:
+    message, _, rule = text.rpartition("  ")
+    if not message or not _RULE.fullmatch(rule):
+        return text
+    return f"{message.rstrip()} [{rule.strip('()')}]"

@@ -1,48 +1,114 @@
-"""go test: the rows of tests that passed and printed nothing go."""
+"""go test: the rows of tests that passed and printed nothing go, and so do runs of packages."""
 
 import re
 from collections import Counter
 
-from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
-from sift.presenters.grammars.diagnostics import render
+from sift.presenters import Declined, Output, omitted
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 from sift.presenters.tools import diagnostics
 
-_MARK = r"=== (?:RUN|PAUSE|CONT|NAME) +\S+\n"
-_MESSAGE = re.compile(r"( +)(\S+\.go:\d+): (.*)\n((?:\1    .*\n)*)")
-_PASSING = r"^ *--- PASS: \S+ \([\d.]+s\)\n(?! +\S+\.go:\d+: )"
+_MARK = r"=== (?:RUN|PAUSE|CONT|NAME) ++(\S+)\n"
+_ENDING = r" *+--- (?:PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n"
+_MESSAGE = r"( ++)(\S+\.go:\d+): (.*)\n((?:\1    .*\n)*+)"
+_PASSING = r"^ *+--- PASS: \S+ \([\d.]+s\)\n(?! +\S+\.go:\d+: )"
+_PACKAGE = r"^(?:ok  |FAIL|\?   )\t\S+[ \t].+\n"
+_PASSING_PACKAGE = r"^ok  \t\S+\t(?:\(cached\)|[\d.]+s)(?: \[no tests to run\])?\n"
+_UNTESTED_PACKAGE = r"^\?   \t\S+\t\[no test files\]\n"
+_TESTIFY = r"^ ++\tError Trace:\t.*\n(?: ++\t.*\n)++"
+_MANY_PACKAGES = 6  # Fewer rows than this are the verdict that was asked for.
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("-json", "-list")
     text = "".join(output.streams)
-    # There are no totals, so every test that started must have ended, and so must its package.
-    started = sorted(re.findall(r"(?m)^=== RUN +(\S+)\n", text))
-    ended = sorted(re.findall(r"(?m)^ *--- (?:PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n", text))
-    if not output.complete or not re.search(r"(?m)^(?:ok  |FAIL|\?   )\t\S+[ \t].+\n", text):
-        raise Declined
-    if "[build failed]" in text and not started:
-        return [render(diagnostics.parse(text)) for text in output.streams]
-    if started != ended and (started or "--- PASS" in text):
-        if "\npanic: " not in text:
+    if evidence.is_whole_run(output):
+        # There are no totals, so every test that started must have ended, and so must its package.
+        started, ended = _started_and_ended(text)
+        if not re.search(_PACKAGE, text, re.MULTILINE):
             raise Declined
-        return output.streams
+        if started != ended and (started or "--- PASS" in text):
+            if "\npanic: " not in text:
+                raise Declined
+            return output.streams
+    is_broken = "[build failed]" in text and bool(output.argv)
+    shown = evidence.each_stream(output, _shorten)
+    return [diagnostics.shorten(text, output) for text in shown] if is_broken else shown
+
+
+def _started_and_ended(text: str) -> tuple[Counter[str], Counter[str]]:
+    started = re.findall(r"(?m)^=== RUN ++(\S+)\n", text)
+    return Counter(started), Counter(re.findall(f"(?m)^{_ENDING}", text))
+
+
+def _shorten(block: Block) -> None:
+    started, ended = _started_and_ended(block.text)
+    if started:
+        _verbose(block, {name for name, times in started.items() if ended[name] == times})
+    else:  # A verbose run's messages are a log, in which order matters.
+        block.replace(rf"^ *+--- FAIL: .+\n(?:{_MESSAGE})++", _once(block))
+    block.omit_runs(_PASSING)
+    block.drop(r"^(?:PASS|FAIL)\n(?=(?:ok  |FAIL)\t)")
+    block.replace(r"^PASS\n(coverage: .+)\n(?=ok  \t.*\t\1\n)", "")
+    block.replace(f"(?:{_PASSING_PACKAGE}|{_UNTESTED_PACKAGE})++", _packages)
+    block.replace(_TESTIFY, _unpadded)
+    block.replace(r"^Benchmark\S+ *\t *\d+\t.* ns/op.*", lambda row: " ".join(row[0].split()))
+
+
+def _verbose(block: Block, paired: set[str]) -> None:
+    """`paired` are the tests that ended as often as they started. Others hung, or were printed."""
+    if len(paired) < 2 and not block.count(_PACKAGE):
+        return
     # A mark stays when output follows it, since it says which test printed that.
-    streams = report.drop(output.streams, rf"^{_MARK}(?={_MARK}| *--- (?:PASS|FAIL|SKIP): )")
-    streams = report.omit(streams, _PASSING, "passing test")
-    streams = report.drop(streams, r"^(?:PASS|FAIL)\n(?=(?:ok  |FAIL)\t)")
-    if started:  # A verbose run's messages are a log, in which order matters.
-        return streams
-    return [re.sub(f"(?m)^(?:{_MESSAGE.pattern})++", _messages, text) for text in streams]
+    block.replace(
+        rf"^{_MARK}(?={_MARK}|{_ENDING})", lambda mark: "" if mark[1] in paired else mark[0]
+    )
+    rows = [row for row in block.find(_PASSING) if row.split()[2] in paired]
+    notices = [omitted(len(rows), "passing test")]
+
+    def without_row(row: re.Match[str]) -> str:
+        if row[0].split()[2] not in paired:
+            return row[0]
+        return notices.pop() if notices else ""
+
+    block.replace(_PASSING, without_row)
 
 
-def _messages(run: re.Match[str]) -> str:
-    """One test's messages. A repeat is counted, and a body that its line has just printed goes."""
-    found = Counter(message.groups() for message in _MESSAGE.finditer(run[0]))
-    shown, bodies = [], dict[str, str]()
-    for (indent, place, first, body), times in found.items():
-        shown.append(f"{indent}{place}: {first}{f' [×{times}]' * (times > 1)}\n")
-        is_repeat = body.count("\n") > 1 and bodies.get(place) == body
-        shown.append(f"[sift: the rest as at the last {place}]\n" if is_repeat else body)
-        bodies[place] = body
-    return "".join(shown)
+def _once(block: Block) -> evidence.Replacement:
+    """Of one test's messages, a repeat is counted, and a body just printed by its line goes."""
+
+    def shorten(failure: re.Match[str]) -> str:
+        heading, _, messages = failure[0].partition("\n")
+        found = Counter(re.findall(_MESSAGE, messages))
+        shown = [f"{heading}\n"]
+        bodies: dict[str, str] = {}
+        last_place = None
+        for (indent, place, first, body), times in found.items():
+            repeats = f" [×{times}]" if times > 1 else ""
+            shown.append(f"{indent}{place}: {first}{repeats}\n")
+            is_repeat = body.count("\n") > 1 and bodies.get(place) == body and not block.is_small
+            where = "above" if place == last_place else f"at the last {place}"
+            shown.append(f"[sift: the rest as {where}]\n" if is_repeat else body)
+            bodies[place] = body
+            last_place = place
+        return "".join(shown)
+
+    return shorten
+
+
+def _packages(run: re.Match[str]) -> str:
+    """The last package that passed stays, as the verdict."""
+    passing = re.findall(_PASSING_PACKAGE, run[0], re.MULTILINE)
+    untested = run[0].count("\n") - len(passing)
+    if len(passing) >= _MANY_PACKAGES:
+        passing[:-1] = [omitted(len(passing) - 1, "passing package")]
+    elif untested < 3 or not passing:
+        return run[0]
+    notice = omitted(untested, "testless package") if untested else ""
+    return notice + "".join(passing)
+
+
+def _unpadded(failure: re.Match[str]) -> str:
+    """testify pads its labels into a column."""
+    text = re.sub(r"(?m)^ ++\t {12}\t", "  ", failure[0])
+    return re.sub(r"(?m)^ ++\t([A-Z][\w ]+:) *\t", r" \1 ", text)

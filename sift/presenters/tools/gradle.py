@@ -3,27 +3,57 @@
 import re
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence, report
+from sift.presenters.grammars.evidence import Block
 
-_TASK = r"(?:> Task )?:[\w:-]+(?: (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED))?\n"
-_PASSING = r"^\n?\S.* > .+ PASSED\n"
-_ADVICE = (
-    r"^\* Try:\n",
+_OUTCOME = r"(?: (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED))?\n"
+_TASK = rf"^(?:> Task )?:[\w:-]+{_OUTCOME}"
+_SILENT_TASK = rf"{_TASK}(?=\n?(?:> Task |:\w|BUILD ))"
+_TEST = r"^\n?(?=\S.* > ).+ %s\n"
+_PASSING = _TEST % "PASSED"
+_VERDICT = r"^BUILD (?:SUCCESSFUL|FAILED) in .+\n"
+_DECORATION = (
+    r"^\n?\* Try:\n",
     r"^(?:> )?Run with --(?:stacktrace|info|scan) .+\n",
-    r"^[*>] Get more help at https://help\.gradle\.org\.?\n",
+    r"^\n?[*>] Get more help at https://help\.gradle\.org\.?\n",
     r"^Starting a Gradle Daemon.*\n",
-    r"^\n",
+    r"^\n(?=> Task |BUILD [SF]|FAILURE: |\* What went|\d+ tests? completed|\S.* > |\[sift )",
 )
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--dry-run", "-m")
-    report.total(output, r"^BUILD (?:SUCCESSFUL|FAILED)() in .+\n")
-    streams = output.streams
-    # Totals come only with failures. Without them, the build's own verdict confirms the rows.
-    if totals := re.findall(r"(?m)^(\d+) tests? completed, \d+ failed", "".join(streams)):
-        rows = report.count(streams, r"^\S.* > .+ (?:PASSED|FAILED|SKIPPED)\n")
-        if report.count(streams, _PASSING) and rows != sum(map(int, totals)):
+    if not output.argv:
+        opening = rf"{_TASK}|^Starting a Gradle Daemon|^FAILURE: Build "
+        return evidence.Report(_confirmed, _VERDICT, opening=opening, loose=_runs).present(output)
+    if not report.count(output.streams, _VERDICT):
+        if output.complete:
             raise Declined
-    streams = report.omit(streams, rf"^{_TASK}(?=\n?(?:> Task |:\w|BUILD ))", "task")
-    return report.drop(report.omit(streams, _PASSING, "passing test"), *_ADVICE)
+        return evidence.each_stream(output, _runs)
+    _check_rows("".join(output.streams), is_cut=not output.complete)  # Totals go to stderr.
+    return evidence.each_stream(output, _shorten)
+
+
+def _check_rows(text: str, *, is_cut: bool) -> None:
+    """Totals come only with failures. Without them, the build's own verdict confirms the rows."""
+    totals = re.findall(r"(?m)^(\d{1,9}) tests? completed, \d+ failed", text)
+    if totals and not is_cut and report.count([text], _PASSING):
+        rows = report.count([text], _TEST % "(?:PASSED|FAILED|SKIPPED)")
+        if rows != sum(map(int, totals)):
+            raise Declined
+
+
+def _confirmed(block: Block) -> None:
+    _check_rows(block.text, is_cut=block.is_cut)
+    _shorten(block)
+
+
+def _shorten(block: Block) -> None:
+    block.omit(_SILENT_TASK, "task")
+    block.omit(_PASSING, "passing test")
+    block.drop(*_DECORATION)
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(rf"^> Task :[\w:-]+{_OUTCOME}(?=\n?> Task )", "task")
+    block.omit_runs(_PASSING)

@@ -1,15 +1,25 @@
 """GoogleTest: the rows of tests that passed and printed nothing go, and so do the rules."""
 
 from sift.presenters import Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
+
+_TOTALS = r"^\[  PASSED  \] (\d+) tests?\.\n"
+_BANNER = r"^(?:Running main\(\) from .+\n)?\[={10}\] Running \d+ tests? from .+\n"
+_PASSING = r"^\[       OK \] .+\n"
+_RULES = r"^\n?\[-{10}\] (?:\d+ tests? from .+|Global test environment .+)\n"
 
 
 def present(output: Output) -> list[str]:
-    passed = report.total(output, r"^\[  PASSED  \] (\d+) tests?\.\n")
-    streams = report.drop(output.streams, r"^\[ RUN      \] (\S+)\n(?=\[       OK \] \1 )")
-    return report.drop(
-        report.omit_passes(streams, r"^\[       OK \] .+\n", passed),
-        r"^\n?\[-{10}\] (?:\d+ tests? from .+|Global test environment .+)\n",
-        r"^\[={10}\] Running \d+ tests? from .+\n",
-        r"^Running main\(\) from .+\n",
-    )
+    opening = r"^\[(?: RUN {6}| {7}OK |-{10})\] "
+    report = evidence.Report(_shorten, _TOTALS, banner=_BANNER, opening=opening, loose=_runs)
+    return report.present(output)
+
+
+def _shorten(block: Block) -> None:
+    block.drop(r"^\[ RUN      \] (\S+)\n(?=\[       OK \] \1 )", _RULES, _BANNER)
+    block.omit_passes(_PASSING, block.total(_TOTALS))
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(rf"^\[ RUN      \] \S+\n{_PASSING}", "passing test")

@@ -1,32 +1,131 @@
-"""jest: passing rows, pointers and blank lines go, and so does the second copy of each failure."""
+"""jest: passing rows, pointers and its own blank lines go, as does the second copy of a failure."""
 
 import re
 
-from sift.presenters import Output
-from sift.presenters.grammars import excerpts, report
+from sift.codecs.segments import split_after
+from sift.presenters import Declined, Output, omitted
+from sift.presenters.grammars import evidence, excerpts
+from sift.presenters.grammars.evidence import Block
+from sift.presenters.tools import coverage
 
-_RECAP = re.compile(r"^Summary of all failing tests\n((?:.*\n)*?)(?=Test Suites: )", re.MULTILINE)
+_FILE = r"^ ?(?:PASS|FAIL) ++(?:\S+ )?\S+\.[cm]?[jt]sx?(?: \(.+\))?\n"
+_PASSING_FILE = r"^ ?PASS ++\S.*\n"
+_PASSING = r"^ ++[✓√] .*\n"
+_LISTING = r"^( ?(?:PASS|FAIL) ++\S.*\n)((?:  .*\n)++)(\n?)"
+_CONSOLE = r"^(?:  ● Console\n\n)?( {2}| {4})console\.\w+\n(?:\1  .*\n|\n)*+"
+_FAILURE = r"^  ● .*\n(?:    .*\n|\n)*+"
+_FILES = r"^Test Suites: +(?:\d+ \w+, )*?(?:(\d+) passed, )?[\d of]+ total\n"
+_TESTS = r"^Tests: +(?:\d+ \w+, )*?(?:(\d+) passed, )?\d+ total\n"
+_TOTALS = (
+    r"^Test Suites: .+ total\nTests: .+ total\n(?:(?:Snapshots|Time): .+\n|Ran all test .+\n)*+"
+)
+_RECAP = "\nSummary of all failing tests\n"
+_EXCERPT = r"(?m)^(\n?)((?: {4,}+>? *+(?:\d++ )?\|.*\n)++)(\n? +at )?"
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--json", "--listTests", "--showConfig")
-    passed = report.total(output, r"^Tests: +(?:\d+ \w+, )*?(?:(\d+) passed, )?\d+ total\n")
-    suites = report.total(
-        output, r"^Test Suites: +(?:\d+ \w+, )*?(?:(\d+) passed, )?[\d of]+ total\n"
-    )
-    streams = report.omit_passes(output.streams, r"^ +[✓√] .*\n", passed)
-    if streams == output.streams:  # Else they head whatever rows remain.
-        streams = report.omit_passes(streams, r"^ ?PASS +\S.*\n", suites, "passing file")
-    streams = [_RECAP.sub(_new_in, text) for text in streams]
-    streams = report.drop(
-        excerpts.without_pointers(streams),
-        r"^\n(?= {2,}\S|(?:PASS|FAIL) |Test Suites: |\[sift )",
+    opening = f"{_FILE}|{_PASSING_FILE}|^  ● |{_PASSING}"
+    report = evidence.Report(_shorten, _TOTALS, opening=opening, loose=_without_totals)
+    return [coverage.shorten(text) for text in report.present(output)]
+
+
+def _shorten(block: Block) -> None:
+    _drop_recap(block)
+    _protect_messages(block)
+    passed = block.total(_TESTS)
+    files = block.total(_FILES)
+    if block.count(_PASSING_FILE) > files:
+        raise Declined
+    listed = _shorten_listings(block)
+    if listed > passed or (0 < listed < passed and not block.is_cut):
+        raise Declined
+    if block.is_cut:
+        block.omit_runs(_PASSING)
+    if not listed:
+        if 0 < block.count(_PASSING_FILE) < files and not block.is_cut:
+            raise Declined
+        block.omit(
+            _PASSING_FILE + r"(?!\0)", "passing file"
+        )  # Else it heads what its tests logged.
+    block.drop(
+        r"^\n(?=(?:PASS|FAIL) |Test Suites: |\[sift |\0)",
         r"^Snapshots: +0 total\n",
         r"^Ran all test suites\.\n",
     )
-    return excerpts.unpadded(streams)
 
 
-def _new_in(recap: re.Match[str]) -> str:
-    earlier = set(recap.string[: recap.start()].split("\n"))
-    return recap[0] if set(recap[1].split("\n")) - earlier else ""
+def _without_totals(block: Block) -> None:
+    if block.count(_FILE):
+        _protect_messages(block)
+        _shorten_listings(block)
+        block.omit_runs(_FILE.replace("(?:PASS|FAIL)", "PASS") + r"(?!\0)")
+
+
+def _drop_recap(block: Block) -> None:
+    earlier, heading, rest = block.text.rpartition(_RECAP)
+    recap, totals, ending = rest.rpartition("Test Suites: ")
+    if heading and set(recap.split("\n")) <= set(earlier.split("\n")) | {""}:
+        block.text = f"{earlier}\n{totals}{ending}"
+
+
+def _protect_messages(block: Block) -> None:
+    block.protect(_CONSOLE, _shorten_console)
+    seen: set[str] = set()
+    block.protect(_FAILURE, lambda text: shorten_failure(text, None if block.is_small else seen))
+
+
+def _shorten_console(text: str) -> str:
+    text = re.sub(r"\A(  ● Console\n)\n", r"\1", text)
+    return re.sub(r"(?m)^\n(?= +at .+:\d+\)?\n)|(?<=[\d)]\n)\n\Z", "", text)
+
+
+def shorten_failure(text: str, seen: set[str] | None) -> str:
+    """A title, a matcher's message, an excerpt and a stack. Blank lines in the message stay."""
+
+    def excerpt(found: re.Match[str]) -> str:
+        if not found[3] or not re.search(r"(?m)^ +> ", found[2]):
+            return found[0]
+        return excerpts.shorten(found[2], seen) + found[3].lstrip("\n")
+
+    text = re.sub(_EXCERPT, excerpt, text)
+    text = re.sub(r"\A(.*\n)\n((?:    (?:Error: )?expect\(.*\n)?)(?:(?<=\S\n)\n)?", r"\1\2", text)
+    text = re.sub(r"(?m)^(    \+ Received(?:  \+ \d+)?\n)\n", r"\1", text)
+    return re.sub(r"(?m)^\n(?= +at .+:\d+\)?\n)|(?<=[\d)]\n)\n{1,3}\Z", "", text)
+
+
+def _shorten_listings(block: Block) -> int:
+    """Drop the passing rows under each file's name, and say how many there were."""
+    passed = 0
+
+    def shorten(listing: re.Match[str]) -> str:
+        nonlocal passed
+        rows = len(re.findall(_PASSING, listing[2], re.MULTILINE))
+        if not rows:
+            return listing[0]
+        notice = "" if passed else "\0notice\n"
+        passed += rows
+        kept = _without_passes(split_after(listing[2], "\n"))
+        has_logs = listing.string.startswith("\0", listing.end())
+        return notice + (listing[1] + kept if kept or has_logs or "FAIL" in listing[1] else "")
+
+    block.replace(_LISTING, shorten)
+    block.text = block.text.replace("\0notice\n", omitted(passed, "passing test"))
+    return passed
+
+
+def _without_passes(lines: list[str]) -> str:
+    """A `describe` heading goes with the last of the rows under it."""
+    kept: list[str] = []
+    kept_depth = 0
+    below_depth = 0
+    for line in reversed(lines):
+        depth = len(line) - len(line.lstrip(" "))
+        is_emptied = below_depth == depth + 2 and kept_depth <= depth and line[depth] not in "✕×○✎"
+        if not is_emptied and not re.match(_PASSING, line):
+            kept.append(line)
+            kept_depth = depth
+        elif depth < kept_depth:
+            kept_depth = depth
+        below_depth = depth
+    return "".join(reversed(kept))

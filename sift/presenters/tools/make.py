@@ -1,38 +1,90 @@
-"""make, cmake and ninja: progress and echoed compiler commands become a count."""
+"""make, cmake, ninja and meson: progress and echoed compiler commands become a count."""
 
 import re
 
-from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.codecs.segments import split_after
+from sift.presenters import Output
+from sift.presenters.grammars import evidence, report
+from sift.presenters.grammars.evidence import Block
 
+_COUNTER = r"^\[(?: *+\d+%|\d+/\d+)\] "
+# Each names one file or target. A recipe's own `[1/1] Generating invoices for …` does not.
+_COMPILED = (
+    rf"{_COUNTER}(?:(?:Building|Compiling) [\w+]+ object \S+|Built target \S+"
+    r"|Linking (?:\w+ (?:executable|(?:static|shared) (?:library|module))"
+    r"|(?:static )?target) \S+)\n"
+    r"|^  (?:CC|CXX|LD|AR|CCLD|CXXLD|AS|RANLIB) ++\S+\.\w+\n"
+    r"|^-- (?:Detecting \w+ compiler? (?:ABI info|features)(?: - done)?"
+    r"|Check for working \w+ compiler: .* - skipped)\n"
+)
 _STEP = (
-    r"^\[(?: *\d+%|\d+/\d+)\] (?:Building \w+ object|Linking \w+ |Built target|Generating |"
-    r"Scanning ).*\n"
+    rf"{_COMPILED}"
+    rf"|{_COUNTER}(?:Generating (?:\S+\.\w+(?:, |(?=\n)))++|Scanning \S+ for \w+ dependencies)\n"
     r"|^(?:Scanning|Consolidate compiler generated) dependencies of target \S+\n"
-    r"|^  (?:CC|CXX|LD|AR|CCLD|CXXLD) +\S+\n"
-    r"|^-- (?:Detecting \w+ compile|Check for working \w+ compiler: .* - skipped).*\n"
+    r"|^  (?:CCLD|CXXLD|LD) ++\S+\n"
 )
 _COMPILER = (
-    r"^(?:\S*/)?(?:[\w.]+-){0,4}(?:cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(?:-\d+)? .*-[co] .*\n"
+    r"^(?:libtool: (?:compile|link): ++)?(?:\S*/)?(?:[\w.]+-){0,4}"
+    r"(?:cc|c\+\+|gcc|g\+\+|clang|clang\+\+)(?:-\d+)? (?=.*-[co] ).*\n"
+    r"(?:mv -f \S+\.Tpo \S+\.Pl?o\n)?"  # automake keeps each file's dependencies.
 )
+_DIRECTORY = re.compile(r"g?make(?:\[\d+\])?: (Entering|Leaving) directory ['`](.*)'\n")
+_ASKED_TWICE = r"^(-- (?:Looking for|Performing Test|Check size of) .+)\n(?=\1 - )"
 _SHOW_COMMANDS = ("--dry-run", "--just-print", "--recon", "--verbose", "--trace", "V", "VERBOSE")
 
 
 def present(output: Output) -> list[str]:
-    if output.has_flag(*_SHOW_COMMANDS, "-n", "-p", "-t", "-v", "-d", "-E"):
-        raise Declined
-    streams = output.streams
-    if not any("FAILED: " in text for text in streams):  # ninja prints only a command that failed.
-        streams = [_commands(text) for text in streams]
-    if not any(": error" in text or ": warning" in text for text in streams):
-        streams = report.drop(streams, r"^g?make\[\d+\]: (?:Entering|Leaving) directory '.*'\n")
-    return report.omit(streams, _STEP, "build step")
+    output.decline_for(*_SHOW_COMMANDS, "-n", "-p", "-t", "-v", "-d", "-E")
+    # ninja prints only a command that failed. Elsewhere, a command may be a script's source.
+    omits_commands = bool(output.argv) and not any("FAILED: " in text for text in output.streams)
+    has_errors_apart = any(output.streams[1:])
+
+    def shorten(block: Block) -> None:
+        if omits_commands:
+            block.text = _without_commands(block.text)
+        if block.count(_COMPILED) >= (2 if output.argv else 3):
+            block.omit(_STEP, "build step")
+        block.drop(_ASKED_TWICE)
+        if output.argv:
+            block.text = _with_directories_in_force(block.text, keep_each=has_errors_apart)
+
+    return evidence.each_stream(output, shorten)
 
 
-def _commands(text: str) -> str:
+def _without_commands(text: str) -> str:
     """The first one stays, to show the flags."""
     if not (first := re.search(_COMPILER, text, re.MULTILINE)):
         return text
-    return (
-        text[: first.end()] + report.omit([text[first.end() :]], _COMPILER, "compiler command")[0]
-    )
+    [rest] = report.omit([text[first.end() :]], _COMPILER, "compiler command")
+    return text[: first.end()] + rest
+
+
+def _with_directories_in_force(text: str, *, keep_each: bool) -> str:
+    """make's word on a directory stays above any output from there, once for each change.
+
+    With `keep_each`, output on the other stream may come from any of them.
+    """
+    shown = []
+    entered: list[re.Match[str]] = []
+    stated: str | None = None
+    last_leaving = ""
+    for line in split_after(text, "\n"):
+        move = _DIRECTORY.fullmatch(line)
+        if move and move[1] == "Entering":
+            entered.append(move)
+            if keep_each and move[2] != stated:
+                shown.append(line)
+                stated = move[2]
+            continue
+        if move and entered and entered[-1][2] == move[2]:
+            entered.pop()
+            last_leaving = line if move[2] == stated else last_leaving
+            continue
+        if move:  # Parallel jobs leave out of order, and then no directory is in force.
+            return text
+        directory = entered[-1][2] if entered else None
+        if directory != stated and not line.startswith("[sift "):
+            shown.append(entered[-1][0] if entered else last_leaving)
+            stated = directory
+        shown.append(line)
+    return "".join(shown)

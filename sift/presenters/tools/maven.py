@@ -3,34 +3,77 @@
 import re
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 
-_LEVEL = r"^(?:\[(?:INFO|WARNING|ERROR)\] )?"
-_CLASS = _LEVEL + r"Tests run: (\d+), .* Time elapsed: .*\n"
+_TAG = r"\[(?:INFO|WARNING|ERROR)\]"
+_LEVEL = rf"^(?:{_TAG} )?"
+_CLASS = _LEVEL + r"Tests run: (\d{1,9}), .* Time elapsed: .*\n"
+_TOTALS = _LEVEL + r"Tests run: (\d+), [\w:, ]+\n"
+_RUNNING = _LEVEL + r"Running [\w.$]+\n"
 _PASSING = _LEVEL + r"Tests run: \d+, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: .*\n"
+_DOWNLOAD = r"^(?:\[INFO\] )?Download(?:ing|ed) from [\w.-]+: \w+://.+\n"
 _PROGRESS = (
-    r"^(?:\[INFO\] )?Download(?:ing|ed) from \S+: .+\n"
-    r"|^\[INFO\] (?:--- .+ ---|Scanning for projects\.\.\.|Copying \d+ resources?.*"
+    rf"{_DOWNLOAD}"
+    r"|^\[INFO\] (?:--- \S+:\S+ .*@ \S+ ---|Scanning for projects\.\.\.|Copying \d+ resources?.*"
     r"|skip non existing resourceDirectory .+|Using '.+' encoding to copy .+|Nothing to compile.+"
     r"|Changes detected - recompiling .+|Recompiling the module .+|Compiling \d+ source files? .+"
-    r"|Using auto detected provider .+)\n"
+    r"|Using auto detected provider .+|  from \S*pom\.xml|No sources to compile)\n"
 )
 _DECORATION = (
-    r"^\[(?:INFO|WARNING|ERROR)\] *\n",
-    _LEVEL + r"(?:-{20,}|-+(?:< \S+ >|\[ \w+ \])-+| T E S T S|Finished at: \S+)\n",
+    rf"^{_TAG} *\n",
+    rf"^{_TAG} (?:-{{20,}}+|-++(?:< \S+ >|\[ [\w-]+ \])-++| T E S T S|Finished at: \S+)\n",
+    r"^-{20,}+\n T E S T S\n-{20,}+\n",
     r"^\[ERROR\] (?:-> )?\[Help 1\].*\n",
     r"^\[ERROR\] (?:To see the full stack trace|Re-run Maven using|For more information about the"
     r"|Please refer to dump files|See dump files).*\n",
 )
+_COMPILER_ERROR = r"^\[ERROR\] \S+\.\w+:\[\d+,\d+\] .+\n(?:(?:\[ERROR\] )?  \S.*\n)*+"
 
 
 def present(output: Output) -> list[str]:
-    streams = output.streams
-    if not output.complete or output.has_flag("-X", "--debug", "--version", "-v"):
-        raise Declined
-    if rows := [int(n) for text in streams for n in re.findall(_CLASS, text, re.MULTILINE)]:
-        if sum(rows) != report.total(output, _LEVEL + r"Tests run: (\d+), [\w:, ]+\n"):
+    output.decline_for("-X", "--debug", "--version", "-v")
+    if output.argv:
+        return evidence.each_stream(output, _shorten)
+    report = evidence.Report(
+        _shorten,
+        rf"^\[INFO\] BUILD (?:SUCCESS|FAILURE)\n(?:{_TAG}.*\n)*+",
+        banner=r"^\[INFO\] Scanning for projects\.\.\.\n",
+        opening=f"^{_TAG} ",
+        loose=_runs,
+    )
+    return report.present(output)
+
+
+def _shorten(block: Block) -> None:
+    classes = [int(tests) for tests in block.find(_CLASS)]
+    if classes and not block.is_cut:
+        if sum(classes) != block.total(_TOTALS):
             raise Declined
-        streams = report.drop(streams, _LEVEL + r"Running \S+\n(?=.*Tests run: )")
-        streams = report.omit(streams, _PASSING, "passing suite")
-    return report.drop(report.omit(streams, _PROGRESS, "build line"), *_DECORATION)
+        block.drop(_RUNNING + r"(?=.*Tests run: )")
+        block.omit(_PASSING, "passing suite")
+    elif classes:
+        block.omit_runs(_RUNNING + _PASSING, "passing suite", least=2)
+    block.omit(_PROGRESS, "build line")
+    block.drop(*_DECORATION)
+    block.replace(r"^(\[INFO\] .+?) \.{3,}+ (SUCCESS|FAILURE|SKIPPED)", r"\1 \2")
+    _drop_repeated_errors(block)
+
+
+def _drop_repeated_errors(block: Block) -> None:
+    """The message of a failed build lists the compiler's errors again."""
+    given: set[str] = set()
+
+    def once(error: re.Match[str]) -> str:
+        words = error[0].replace("[ERROR] ", "")
+        if words in given:
+            return ""
+        given.add(words)
+        return error[0]
+
+    block.replace(_COMPILER_ERROR, once)
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(_DOWNLOAD, "download line")
+    block.omit_runs(_RUNNING + _PASSING, "passing suite")

@@ -1,27 +1,45 @@
-"""minitest: passing rows, progress marks and blank lines go."""
-
-import re
+"""minitest: passing rows, progress marks and its own blank lines go."""
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 
-_ROW = r"^\S+#.+ = [\d.]+ s = %s\n"
+_ROW = r"^[^\s#]++#.+ = [\d.]+ s = %s\n"
+_PASSING = _ROW % r"\."
+_MARKS = r"^[.FES]++\n"
+_TOTALS = r"^(\d+) runs, \d+ assertions, \d+ failures, \d+ errors.*\n"
+_HINT = r"\nYou have skipped tests\. Run with --verbose for details\.\n"
 
 
 def present(output: Output) -> list[str]:
-    runs = report.total(output, r"^(\d+) runs, \d+ assertions, \d+ failures, \d+ errors.*\n")
-    streams = output.streams
-    marks = "".join(row for text in streams for row in re.findall(r"(?m)^([.FES]+)\n", text))
-    if report.count(streams, _ROW % "[.FES]") == runs:
-        streams = report.omit(streams, _ROW % r"\.", "passing test")
+    report = evidence.Report(
+        _shorten,
+        f"{_TOTALS}(?:{_HINT})?",
+        banner=r"^\n?# Running:\n",
+        opening=rf"{_PASSING}|^Finished in [\d.]+s, ",
+        loose=_runs,
+    )
+    return report.present(output)
+
+
+def _shorten(block: Block) -> None:
+    runs = block.total(_TOTALS)
+    marks = "".join(block.find(_MARKS)).replace("\n", "")
+    if block.count(_ROW % "[.FES]") == runs:
+        block.omit(_PASSING, "passing test")
     elif len(marks) == runs:
-        streams = report.omit(streams, r"^[.FES]+\n", "passing test", marks.count("."))
+        block.omit(_MARKS, "passing test", marks.count("."))
+    elif block.is_cut:
+        _runs(block)
     else:
         raise Declined
-    return report.drop(
-        streams,
-        r"^\n",
-        r"^# Running:\n",
+    block.drop(
+        r"^\n?# Running:\n\n?",
+        r"^\n(?=Finished in | +\d+\) (?:Failure|Error|Skipped):|\d+ runs, )",
         r", [\d.]+ runs/s, [\d.]+ assertions/s\.$",
-        r"^You have skipped tests\. Run with --verbose for details\.\n",
+        f"^{_HINT}",
     )
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(_PASSING)

@@ -3,17 +3,42 @@
 import re
 
 from sift.presenters import Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
+from sift.presenters.tools import coverage
 
+_PASSING = r"^ ++[✔✓√] .*\n"
+_TOTALS = r"^  (\d+) passing \(\w+\)\n"
+_CLOSING = r"""(?x:
+    ^\n{0,2}\ \ \d+\ passing\ \(\w+\)\n
+    (?: \ \ \d+\ (?:pending|failing)\n )*+
+    # Each failure runs from its number to the end of its stack.
+    (?: \n\ \ \d+\)\  (?: (?! \ +at\  | \ \ \d+\ passing ) .*\n )++ (?: \ +at\ .*\n )++ )*+
+    \n{0,3}
+)"""
 # The diff of a buffer or a numeric array has a line for each element.
-_NUMBERS = re.compile(r"^( {6}[-+] +)-?\d[\d.]*\n(?:\1-?\d[\d.]*\n){3,}", re.MULTILINE)
+_NUMBERS = r"^( {6}[-+] ++)-?\d[\d.]*+\n(?:\1-?\d[\d.]*+\n){3,}+"
+
+_ELEMENTS = r"(?m)^(?:  -?\d[\d.]*+,\n){4,}+"  # So has the array in the assertion's message.
 
 
 def present(output: Output) -> list[str]:
-    passed = report.total(output, r"^  (\d+) passing \(\w+\)\n")
-    streams = report.omit_passes(output.streams, r"^ +[✔✓√] .*\n", passed)
-    streams = [_NUMBERS.sub(_on_one_line, text) for text in streams]
-    return report.drop(streams, r"^(?: *\n){1,4}(?=  +\S|\Z)")
+    shown = evidence.Report(_shorten, _CLOSING, opening=_PASSING).present(output)
+    return [coverage.shorten(text) for text in shown]
+
+
+def _shorten(block: Block) -> None:
+    passed = block.total(_TOTALS)
+    block.protect(_CLOSING, _shorten_failures)
+    block.omit_passes(_PASSING, passed)
+
+
+def _shorten_failures(text: str) -> str:
+    text = re.sub(_NUMBERS, _on_one_line, text, flags=re.MULTILINE)
+    text = re.sub(_ELEMENTS, lambda run: f"  {' '.join(run[0].split())}\n", text)
+    text = re.sub(r"(?m)^\n?( {6}\+ expected - actual\n)\n", r"\1", text)
+    text = re.sub(r"(?m)(?<=:\n)\n(?= {6}\w*Error)|^(?: {6})?\n(?= +at |  \d+\) )", "", text)
+    return text.strip("\n") + "\n"
 
 
 def _on_one_line(run: re.Match[str]) -> str:

@@ -3,32 +3,65 @@
 import re
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
-from sift.presenters.tools import tap
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
+from sift.presenters.tools import coverage, tap
 
-_PASSING = r"^ *✔ .* \([\d.]+ms\)\n"
-_FAILURE = re.compile(r"^( *)✖ .* \([\d.]+ms\)\n((?:\1  (?![ ▶✔✖﹣]*[▶✔✖﹣]).*\n)+)", re.MULTILINE)
+_PASSING = r"^ *+✔ .* \([\d.]+ms\)\n"
+_RESULT = r"^ *+[✔✖﹣⚠▶] .*(?: \([\d.]+ms\)(?: # .*)?| # SKIP)\n"
+_FAILURE = r"^( *+)✖ .* \([\d.]+ms\)\n((?:\1  (?! *+[▶✔✖﹣]).*\n)++\n?)"
+_RECAP = "✖ failing tests:\n"
+_CLOSING = rf"^ℹ tests \d+\n(?:ℹ .*\n)++(?:\n{_RECAP}(?:\n|test at .+\n|✖ .*\n|  .*\n)*+)?"
 
 
 def present(output: Output) -> list[str]:
-    if any("TAP version " in text for text in output.streams):
+    if output.argv and any("TAP version " in text for text in output.streams):
         return tap.present(output)
-    passed = report.total(output, r"^ℹ pass (\d+)\n")
-    suites = report.total(output, r"^ℹ suites (\d+)\n")
-    if not passed <= report.count(output.streams, _PASSING) <= passed + suites:
+    opening = f"^▶ |{_RESULT}"
+    shown = evidence.Report(_shorten, _CLOSING, opening=opening, loose=_runs).present(output)
+    return [coverage.shorten(text) for text in shown]
+
+
+def _shorten(block: Block) -> None:
+    rows, heading, recap = block.text.partition(f"\n{_RECAP}")
+    block.text = rows
+    results = block.total(r"^ℹ (?:tests|suites) (\d+)\n")
+    passed = block.total(r"^ℹ pass (\d+)\n")
+    found = block.count(_RESULT)
+    if found > results or (found < results and not block.is_cut):
         raise Declined
-    streams = report.omit(output.streams, _PASSING, "passing test", passed)
-    streams = report.drop(streams, r"^ℹ (?:suites|cancelled|skipped|todo) 0\n", r"^ *\n")
-    return list(map(_once, streams))
-
-
-def _once(text: str) -> str:
-    """The list at the end repeats each failure, with its location."""
-    rows, heading, recap = text.partition("✖ failing tests:\n")
     repeated = {line.strip() for line in recap.split("\n")}
+    block.replace(_FAILURE, lambda failure: _once(failure, repeated))
+    if found == results:
+        _drop_passing_headings(block)
+        block.omit(_PASSING, "passing test", passed)
+    else:
+        _runs(block)
+    block.drop(r"^ℹ (?:suites|cancelled|skipped|todo) 0\n")
+    recap = re.sub(r"(?m)^\n(?=test at |✖ )|^ ++\n(?= +at )", "", recap)
+    block.text += heading.lstrip("\n") + recap
 
-    def row(failure: re.Match[str]) -> str:
-        is_repeated = all(line.strip() in repeated for line in failure[2].split("\n"))
-        return failure[0].removesuffix(failure[2]) if is_repeated else failure[0]
 
-    return _FAILURE.sub(row, rows) + heading + recap
+def _once(failure: re.Match[str], repeated: set[str]) -> str:
+    """The list at the end repeats each failure, with its location."""
+    is_repeated = all(line.strip() in repeated for line in failure[2].split("\n"))
+    return failure[0].removesuffix(failure[2]) if is_repeated else failure[0]
+
+
+def _drop_passing_headings(block: Block) -> None:
+    """A heading goes if nothing but passing rows and such headings come before its own row."""
+    lines = block.text.split("\n")
+    dropped = set()
+    headings: list[int] = []
+    for at, line in enumerate(lines):
+        if line.lstrip(" ").startswith("▶ "):
+            headings.append(at)
+        elif not re.match(_PASSING, f"{line}\n"):
+            headings = []
+        elif headings and line.startswith(lines[headings[-1]].replace("▶", "✔", 1) + " ("):
+            dropped.add(headings.pop())
+    block.text = "\n".join(line for at, line in enumerate(lines) if at not in dropped)
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(_PASSING)

@@ -1,67 +1,168 @@
 """pytest: passing rows, banners and rules go; each message and excerpt is stated once."""
 
 import re
+from collections import Counter
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output, omitted
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 from sift.presenters.tools import pytest_sections
 
 _LISTINGS = ("--collect-only", "--co", "--fixtures", "--markers", "--setup-plan", "--setup-show")
-_TOTALS = r"^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+ in [\d.]+s(?: \([\d:]+\))?)(?: =+)?$"
-_SECTION = re.compile(r"^=+ (.+?) =+\n", re.MULTILINE)
-_BANNER = re.compile(
+_COUNT = (
+    r"\d{1,9} (?:subtests? )?"
+    r"(?:x?passed|x?failed|skipped|deselected|warnings?|errors?|rerun|[a-z]+(?=, | in \d+\.\d\ds))"
+)
+_TOTALS = rf"^(?:=++ )?((?:{_COUNT}, )*+{_COUNT} in [\d.]+s(?: \([\d:]+\))?)(?: =++)?$"
+_START = r"^=++ test session starts =++\n"
+_SECTION = re.compile(
+    r"^=++ (test session starts|FAILURES|ERRORS|PASSES|XFAILURES|XPASSES|tests coverage"
+    r"|short test summary info|warnings summary(?: \(final\))?|slowest (?:\d+ )?durations) =++\n",
+    re.MULTILINE,
+)
+_HEADER = re.compile(
     r"platform \w+ -- Python .+|(?:cachedir|rootdir|configfile|plugins|testpaths|asyncio): .+"
+    r"|benchmark: [\d.]+ \(defaults: .+|hypothesis profile '.+|timeout (?:method|func_only): .+"
     r"|(?:collecting \.\.\. )?collected \d+ items?(?: / \d+ (?:de)?selected)*"
     r"|created: \d+/\d+ workers?|\d+ workers? \[\d+ items?\]|scheduling tests via \w+"
     r"|bringing up nodes\.\.\.|"
 )
 _PERCENT = r"\[ *\d+(?:%|/\d+)\]"
-_MARKS = re.compile(rf"(?:(\S+\.\w+) )?([.FEsxXRu,-]+)(?: *{_PERCENT})?")
-_OUTCOME = "(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)"
-_ROW = re.compile(rf"(\S+::.+?) {_OUTCOME}((?: \(.*\))?)(?: +{_PERCENT})?")
-_WORKER_ROW = re.compile(rf"\[gw\d+\] {_PERCENT} {_OUTCOME} (.+?) ?")
+_MARKS = re.compile(rf"(?:(\S+\.\w+) )?([.FEsxXRu,-]++)(?: *+{_PERCENT})?")
+_OUTCOME = "PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS"
+_ID = r"[^\s:]++::"
+_ROW = re.compile(rf"(?P<id>{_ID}.+?) (?P<end>{_OUTCOME})(?P<why>(?: \(.*\))?)(?: ++{_PERCENT})?")
+_WORKER_ROW = re.compile(rf"\[gw\d+\] {_PERCENT} (?P<end>{_OUTCOME}) (?P<id>.+?) ?(?P<why>)")
+_PASSING_ROWS = (
+    rf"^(?:{_ID}.+ PASSED(?: ++{_PERCENT})?|\[gw\d+\] {_PERCENT} PASSED .+"
+    rf"|(?:\S+\.py )?\.++ *+{_PERCENT})\n"
+)
+_ANY_ROW = rf"^(?:{_ID}.+ (?:{_OUTCOME})\b.*|\[gw\d+\] .+|.*{_PERCENT}|bringing up nodes\.\.\.)\n"
 
 
 def present(output: Output) -> list[str]:
     output.decline_for(*_LISTINGS, "--help", "-h", "--version")
-    first, *others = output.streams
-    totals = re.findall(_TOTALS, first, re.MULTILINE)
-    if len(totals) != 1 or "Interrupted: " in first:
+    text = "".join(output.streams)
+    # A test that runs pytest prints a whole report inside its own.
+    if re.search(rf"(?m)^-++ Captured .+\n{_START}", text):
         raise Declined
-    [first] = report.replace([first], _TOTALS, r"\1")
-    start, *rest = _SECTION.split(first)
-    shown = []
-    for title, body in [("", start), *zip(rest[::2], rest[1::2], strict=True)]:
-        if title == "test session starts" or (not title and "test session starts" not in rest):
-            shown.append(_progress(body, totals[0], first) if output.complete else body)
+    opening = f"{_SECTION.pattern}|{_ANY_ROW}|{pytest_sections.TEST_HEADING}"
+    report = evidence.Report(
+        _shorten, f"{_TOTALS}\n?", banner=_START, opening=opening, loose=_without_totals
+    )
+    return report.present(output)
+
+
+def _shorten(block: Block) -> None:
+    if block.count(r"^!++ Interrupted: "):
+        raise Declined
+    [totals] = block.find(_TOTALS)
+    block.replace(_TOTALS, r"\1")
+    _sections(block, totals)
+
+
+def _without_totals(block: Block) -> None:
+    block.omit_runs(_PASSING_ROWS)
+    if _SECTION.search(block.text):
+        _sections(block, None)
+
+
+def _sections(block: Block, totals: str | None) -> None:
+    rules = list(_SECTION.finditer(block.text))
+    # pytest draws every rule as wide as the terminal. One of another width was printed.
+    width = Counter(len(rule[0]) - 1 for rule in rules).most_common(1)[0][0] if rules else None
+    rules = [rule for rule in rules if len(rule[0]) - 1 == width]
+    ends = [*(rule.start() for rule in rules), len(block.text)]
+    sections = pytest_sections.Sections(block.text, width, totals, is_small=block.is_small)
+    start = block.text[: ends[0]]
+    if re.search(pytest_sections.TEST_HEADING, start, re.MULTILINE) and block.is_cut:
+        shown = [sections.shorten("FAILURES", start)]
+    elif rules and rules[0][1] == "test session starts":
+        shown = [start]
+    else:
+        shown = [_progress(start, totals, block)]
+    for rule, end in zip(rules, ends[1:], strict=True):
+        body = block.text[rule.end() : end]
+        if rule[1] == "test session starts":
+            shown.append(_progress(body, totals, block) if totals else _after_header(body))
         else:
-            shown.append(
-                f"== {title} ==\n" * bool(title) + pytest_sections.shorten(title, body, first)
-            )
-    return ["".join(shown), *others]
+            shown.append(f"== {rule[1]} ==\n{sections.shorten(rule[1], body)}")
+    block.text = "".join(shown)
 
 
-def _progress(body: str, totals: str, whole: str) -> str:
-    """A failure's row goes too, when the summary names that test."""
-    summarised = set(re.findall(r"^(?:FAILED|ERROR) (.+?)(?: - .*)?$", whole, re.MULTILINE))
-    finished = {row[2] for row in map(_WORKER_ROW.fullmatch, body.split("\n")) if row}
+def _after_header(body: str) -> str:
+    """The header ends at the first row, or at the blank line under the count of tests."""
     shown: list[str] = []
-    passed, file = 0, ""
-    for line in split_after(body, "\n"):
-        text = line.removesuffix("\n")
-        if row := _ROW.fullmatch(text) or _WORKER_ROW.fullmatch(text):
-            name, outcome = (row[1], row[2]) if row.re is _ROW else (row[2], row[1])
-            passed += outcome == "PASSED"
-            if outcome != "PASSED" and name not in summarised:
-                shown.append(f"{name} {outcome}{row[3] if row.re is _ROW else ''}\n")
-        elif (marks := _MARKS.fullmatch(text)) and (marks[1] or text.endswith("]")):
-            passed, file = passed + marks[2].count("."), marks[1] or file
-            if notable := re.sub("[.,uFE]" if summarised else "[.,]", "", marks[2]):
-                shown += [f"{file} {notable}\n"] if file else []
-        elif not (_BANNER.fullmatch(text) or text.rstrip() in finished):
+    lines = split_after(body, "\n")
+    is_counted = False
+    for at, line in enumerate(lines):
+        if _HEADER.fullmatch(line.removesuffix("\n")):
+            is_counted = is_counted or bool(re.search(r"\d items?\b", line))
+        elif is_counted or re.match(_ANY_ROW, line):
+            return "".join(shown + lines[at:])
+        else:
             shown.append(line)
+    return "".join(shown)
+
+
+def _progress(body: str, totals: str | None, block: Block) -> str:
+    """Rows go if they agree with the totals. So does a failure's, when the summary names it."""
+    if totals is None:
+        return body
+    rows = _Rows(_after_header(body), block.text)
+    passed = sum(map(int, re.findall(r"(\d+) passed", totals)))
+    failed = sum(map(int, re.findall(r"(\d+) (?:subtests? )?(?:failed|error)", totals)))
     # What a test prints under -s parts its name from its outcome, and both stay.
-    if passed + shown.count("PASSED\n") != sum(map(int, re.findall(r"(\d+) passed", totals))):
+    counted = rows.passed + rows.shown.count("PASSED\n")
+    if counted > passed or rows.failed > failed:
         raise Declined
-    return (omitted(passed, "passing test") if passed else "") + "".join(shown)
+    if counted < passed and not block.is_cut:
+        return _after_header(body)  # Prints tore some rows, so none can be told from a print.
+    notice = omitted(rows.passed, "passing test") if rows.passed else ""
+    return notice + "".join(rows.shown)
+
+
+class _Rows:
+    """The progress rows: what stays of them, and how many outcomes went."""
+
+    def __init__(self, body: str, whole: str) -> None:
+        self.passed = 0
+        self.failed = 0
+        self.shown: list[str] = []
+        self._file = ""
+        self._summarised = set(re.findall(r"(?m)^(?:FAILED|ERROR) (.+?)(?: - .*)?$", whole))
+        finished = {row["id"] for row in map(_WORKER_ROW.fullmatch, body.split("\n")) if row}
+        lines = split_after(body, "\n")
+        for at, line in enumerate(lines):
+            text = line.removesuffix("\n")
+            if row := _ROW.fullmatch(text) or _WORKER_ROW.fullmatch(text):
+                self._named(row)
+            elif (marks := _MARKS.fullmatch(text)) and (marks[1] or text.endswith("]")):
+                self._marks(marks)
+            elif text.rstrip() in finished:
+                continue  # A worker announces each test before it runs.
+            elif text or not _is_last_blank(lines, at):
+                self.shown.append(line)
+
+    def _named(self, row: re.Match[str]) -> None:
+        if row["end"] == "PASSED":
+            self.passed += 1
+        elif row["end"] in ("FAILED", "ERROR") and row["id"] in self._summarised:
+            self.failed += 1
+        else:
+            self.shown.append(f"{row['id']} {row['end']}{row['why']}\n")
+
+    def _marks(self, row: re.Match[str]) -> None:
+        self._file = row[1] or self._file
+        self.passed += row[2].count(".")
+        self.failed += row[2].count("F")
+        notable = re.sub("[.,uFE]" if self._summarised else "[.,]", "", row[2])
+        if notable and self._file:
+            self.shown.append(f"{self._file} {notable}\n")
+
+
+def _is_last_blank(lines: list[str], at: int) -> bool:
+    """pytest ends the rows with a blank line, which the totals may follow."""
+    rest = lines[at + 1 : at + 2]
+    return not rest or bool(re.match(_TOTALS, rest[0]))

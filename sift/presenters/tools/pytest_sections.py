@@ -3,65 +3,151 @@
 import re
 
 from sift.codecs.segments import split_after
-from sift.presenters.grammars import excerpts, frames, report
+from sift.presenters.grammars import excerpts, frames
+from sift.presenters.tools import coverage
 from sift.presenters.tools.traces import PYTHON_LIBRARY
 
-_HEADING = re.compile(r"^(?:_+ (?!_ _)(.+?) _+|-+ (Captured .+?) -+)\n", re.MULTILINE)
-_BETWEEN_ENTRIES = re.compile(r"^(?:_ )+_? ?\n", re.MULTILINE)
-_SHORT_FRAME = r"\S.*:\d+: in \S+\n(?:    .*\n)?+(?!    )"
+TEST_HEADING = r"^_{3,}+ (?!_ _).+ _{3,}\n"
+_HEADING = re.compile(r"^(?:_++ (?!_ _)(.+) _++|-++ (Captured \w+ \w+) -++)\n", re.MULTILINE)
+_BETWEEN_ENTRIES = re.compile(r"^\n?(?:_ ){10,}+_? ?\n\n?", re.MULTILINE)
+_SHORT_FRAME = re.compile(r"^(\S.*:\d+: in \S+\n(?:    .*\n)?+(?!    ))", re.MULTILINE)
 _LOCATION = re.compile(r"(\S.*):\d+: ?\w*\n")
-_ERROR = re.compile(r"^E( {3,}+).*\n(?:E\1.*\n)*+(?!E )", re.MULTILINE)
-_ARGUMENTS = re.compile(r"\w+ += ")
-_WARNING = re.compile(r"((?:[^\s].*\n)+)  (\S+):(\d+): (\w+: .*\n)((?:  .*\n)*)\n")
+_ARGUMENTS = re.compile(r"\w++ ++= ")
+_ERROR_LINES = re.compile(r"^(?:E(?: .*)?\n)++", re.MULTILINE)
+_ENDING = re.compile(r"\n{0,2}((?:\w++ ++= .*\n)*+)\n?(\S.*:\d+: \w+\n)")
+_SOURCE = re.compile(r"^(?:    .*\n)++(>?)", re.MULTILINE)
+_WARNING = re.compile(r"((?:\S.*\n)++)(?:  (\S+):(\d+): (\w+: .*\n)((?:  .*\n)*+)\n)?")
+_SUMMARY_ROW = re.compile(
+    r"^((?:FAILED|ERROR) [^\s:]++::([^\s\[]++)(\[.*?\])?) - (.+\n(?: .*\n)*+)", re.MULTILINE
+)
+_AFTER_ROW = re.compile(r"(?:FAILED|ERROR|PASSED|SKIPPED|XFAIL|XPASS|\d+|!+) |\Z")
 
 
 def shorten(title: str, body: str, whole: str) -> str:
-    if title in ("FAILURES", "ERRORS"):
-        return _failures(body)
-    if title == "warnings summary":
-        return _warnings(body)
-    if title == "short test summary info":
-        return _summary(body, whole)
-    if title == "tests coverage":
-        [body] = report.drop([body], r"^-{20,}\n", r"^_+ | _+$")
-        return re.sub(
-            r"(?m)^(?:\S.* \d+%|Name +Stmts ).*", lambda row: " ".join(row[0].split()), body
-        )
-    return body
+    """One section of the report `whole`."""
+    return Sections(whole, None, whole).shorten(title, body)
 
 
-def _failures(body: str) -> str:
-    [body] = report.drop([body], r"^\[gw\d+\] \w+ -- Python [\d.]+ \S+\n")
-    start, *rest = _HEADING.split(body)
-    shown, seen = [start], set[str]()
-    for test, captured, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        shown.append(
-            f"-- {captured} --\n{text}" if captured else f"__ {test} __\n{_trace(text, seen)}"
-        )
-    return "".join(shown)
+class Sections:
+    """Shortens the sections of one report, in order. `width` is that of its rules, if known."""
+
+    def __init__(
+        self, whole: str, width: int | None, totals: str | None, *, is_small: bool = False
+    ) -> None:
+        self._width = width or _first_width(whole)
+        self._passed = re.findall(r"\b(\d+) passed", totals or "")[-1:]
+        self._is_small = is_small
+        self._sources: set[str] = set()
+        self._errors: dict[str, set[str]] = {}  # The `E` lines under each heading.
+
+    def shorten(self, title: str, body: str) -> str:
+        if title in ("FAILURES", "ERRORS", "XFAILURES"):
+            return self._failures(body)
+        if title.startswith("warnings summary"):
+            return _warnings(body)
+        if title == "short test summary info":
+            return coverage.shorten(self._summary(body))
+        if title == "tests coverage":
+            return coverage.shorten(re.sub(r"\A_++ (.+) _++\n\n", r"\1\n", body))
+        return body
+
+    def _failures(self, body: str) -> str:
+        """What a test printed stays verbatim, as does any text that is no traceback."""
+        headings = [found for found in _HEADING.finditer(body) if self._is_drawn(found[0])]
+        ends = [*(heading.start() for heading in headings), len(body)]
+        shown = [body[: ends[0]]]
+        for heading, end in zip(headings, ends[1:], strict=True):
+            text = body[heading.end() : end]
+            if heading[2]:
+                shown.append(f"-- {heading[2]} --\n{text}")
+            elif errors := list(_ERROR_LINES.finditer(text)):
+                shown.append(self._failure(heading, text, errors))
+            else:
+                shown += [heading[0], text]
+        return coverage.shorten("".join(shown))  # An older pytest-cov gives its table no section.
+
+    def _is_drawn(self, rule: str) -> bool:
+        """Whether pytest drew this rule: to the full width, or with no room for more."""
+        is_full = rule[1] == " " and len(rule) >= self._width
+        return len(rule) - 1 == self._width or is_full
+
+    def _failure(self, heading: re.Match[str], text: str, errors: list[re.Match[str]]) -> str:
+        end = errors[-1].end()
+        trace = text[:end]
+        if not re.search(r"(?m)\AE   |^(?:>   |\S.*:\d+: in )", trace):
+            return heading[0] + text
+        rest = text[end:]
+        if ending := _ENDING.match(rest):
+            rest = ending[1] + ending[2] + rest[ending.end() :]
+        test = re.sub(r"^ERROR at (?:setup|teardown) of ", "", heading[1])
+        lines = {line[1:].strip() for error in errors for line in error[0].split("\n")}
+        # Two files may hold tests of one name, and then only the summary tells their errors apart.
+        self._errors[test] = set() if test in self._errors else lines
+        return f"__ {heading[1]} __\n{self._trace(trace)}{rest}"
+
+    def _trace(self, text: str) -> str:
+        text = re.sub(r"\A\[gw\d+\] \w+ -- Python [\d.]+ \S+\n", "", text)
+        entries: list[str] = []
+        for entry in _BETWEEN_ENTRIES.split(text):
+            # Outer and inner entries are long; those between them have two lines each.
+            entries += filter(None, _SHORT_FRAME.split(_without_pointers(entry)))
+        kept = _ERROR_LINES.sub(_unpadded, frames.shorten(entries, _is_library, innermost=-1))
+        return kept if self._is_small else _SOURCE.sub(self._once, kept)
+
+    def _once(self, source: re.Match[str]) -> str:
+        """Each case of a parametrised test prints the same function."""
+        if not source[1] or source[0].count("\n") < 3:
+            return source[0]
+        if source[0] not in self._sources:
+            self._sources.add(source[0])
+            return source[0]
+        name = re.search(r"def (\w+)", source[0])
+        return f"    [{name[1] if name else 'source'} as above]\n>"
+
+    def _summary(self, body: str) -> str:
+        body = _SUMMARY_ROW.sub(self._without_message, body)
+        rest, passed = re.subn(r"(?m)^PASSED [^\s:]++::.+\n", "", body)
+        return rest if [str(passed)] == self._passed else body
+
+    def _without_message(self, row: re.Match[str]) -> str:
+        """A row's message goes if that test's failure gave it in full."""
+        errors = self._errors.get(row[2].replace("::", ".") + (row[3] or ""), set())
+        first, *others = (line.strip() for line in row[4].split("\n"))
+        start = first.removesuffix("...")
+        is_given = any(line.startswith(start) for line in errors) and errors.issuperset(others)
+        return f"{row[1]}\n" if is_given and _AFTER_ROW.match(row.string, row.end()) else row[0]
 
 
-def _trace(text: str, seen: set[str]) -> str:
-    entries: list[str] = []
-    for entry in _BETWEEN_ENTRIES.split(text):
-        lines = [line for line in split_after(entry, "\n") if line.strip() not in ("", "E")]
-        entry = "".join(line for line in lines if line[0] == "E" or not excerpts.is_carets(line))
-        # Outer and inner entries are long; those between them have two lines each.
-        entries += filter(None, re.split(f"(?m)^({_SHORT_FRAME})", entry))
-    if not entries:
-        return text
-    kept = _ERROR.sub(_unpadded, frames.shorten(entries, _is_library, innermost=-1))
-    return re.sub(r"(?m)(?:^    .*\n){3,}(?=>)", lambda source: _once(source[0], seen), kept)
+def _first_width(text: str) -> int:
+    rule = re.search(rf"(?m)^=++ .+ =+\n|{TEST_HEADING}", text)
+    return len(rule[0]) - 1 if rule else 0
+
+
+def _without_pointers(entry: str) -> str:
+    """Drop pytest's empty lines, and carets, but for those on the line that raised the error."""
+    lines = split_after(entry, "\n")
+    return "".join(
+        line
+        for line, below in zip(lines, [*lines[1:], ""], strict=False)
+        if line != "\n" and (below.startswith("E ") or not excerpts.is_carets(line))
+    )
 
 
 def _unpadded(error: re.Match[str]) -> str:
     """pytest indents an error as deeply as the line that raised it."""
-    return re.sub(f"(?m)^E{error[1]}", "E ", error[0])
+    lines = split_after(error[0], "\n")
+    margin = lines[0][: len(lines[0]) - len(lines[0][1:].lstrip(" "))]
+    if len(margin) < 4 or not all(line.startswith(margin) for line in lines):
+        return error[0]
+    text = "".join(f"E {line[len(margin) :]}" for line in lines)
+    # A blank line under the assertion and one above the hint are pytest's. Others are in the diff.
+    text = re.sub(r"\A(E (?:AssertionError: )?assert .*\n)E +\n", r"\1", text)
+    return re.sub(r"(?m)^E +\n(?=E +(?:Use -v to get|\.\.\.Full output truncated))", "", text)
 
 
 def _is_library(entry: str) -> bool:
     lines = split_after(entry, "\n")
-    if re.fullmatch(_SHORT_FRAME, entry):
+    if _SHORT_FRAME.fullmatch(entry):
         return bool(re.search(PYTHON_LIBRARY, lines[0]))
     is_known = all(line.startswith(("    ", ">")) or _ARGUMENTS.match(line) for line in lines[:-1])
     return is_known and bool(
@@ -69,42 +155,31 @@ def _is_library(entry: str) -> bool:
     )
 
 
-def _once(source: str, seen: set[str]) -> str:
-    """Each case of a parametrised test prints the same function."""
-    if source not in seen:
-        seen.add(source)
-        return source
-    name = re.search(r"def (\w+)", source)
-    return f"    [{name[1] if name else 'source'} as above]\n"
-
-
 def _warnings(body: str) -> str:
-    """Each warning once, over its places; then the tests that raised it."""
-    [body] = report.drop([body], r"^-- Docs: https://docs\.pytest\.org\S+\n")
-    return re.sub(f"(?m)^(?:{_WARNING.pattern})++", _grouped_warnings, body)
+    """The tests that raised a warning, then the warning once, over its places."""
+    body = re.sub(r"(?m)^-- Docs: https://docs\.pytest\.org\S+\n", "", body)
+    shown: list[str] = []
+    group: list[re.Match[str]] = []
+    done = 0
+    for warning in re.finditer(f"(?m)^{_WARNING.pattern}", body):
+        if not warning[2]:
+            continue
+        if warning.start() > done:
+            shown += [_grouped_warnings(group), body[done : warning.start()]]
+            group = []
+        group.append(warning)
+        done = warning.end()
+    return coverage.shorten("".join([*shown, _grouped_warnings(group), body[done:]]))
 
 
-def _grouped_warnings(run: re.Match[str]) -> str:
+def _grouped_warnings(warnings: list[re.Match[str]]) -> str:
     places: dict[tuple[str, str], list[str]] = {}
     tests: dict[tuple[str, str], dict[str, None]] = {}
-    for raised_in, path, line, message, source in _WARNING.findall(run[0]):
+    for warning in warnings:
+        raised_in, path, line, message, source = warning.groups()
         places.setdefault((path, message), []).append(f" {line}: {source.strip()}\n")
         tests.setdefault((path, message), {}).update(dict.fromkeys(split_after(raised_in, "\n")))
     return "".join(
         f"{''.join(tests[path, message])} {path}: {message}{''.join(found)}"
         for (path, message), found in places.items()
     )
-
-
-def _summary(body: str, whole: str) -> str:
-    """A row's message is the start of one that its failure gives in full."""
-    errors = "".join(re.findall(r"(?m)^E  .*\n", whole))
-
-    def row(match: re.Match[str]) -> str:
-        return match[1] if match[2].removesuffix("...") in errors else match[0]
-
-    body = re.sub(r"(?m)^((?:FAILED|ERROR) [^\s\[]+(?:\[.*?\])?) - (.+)$", row, body)
-    passed = re.findall(r"\b(\d+) passed", whole)[-1:]
-    if [str(report.count([body], r"^PASSED \S+::.+\n"))] != passed:
-        return body
-    return re.sub(r"(?m)^PASSED \S+::.+\n", "", body)

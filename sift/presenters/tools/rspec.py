@@ -1,15 +1,18 @@
-"""rspec: passing examples, progress marks and blank lines go."""
+"""rspec: passing examples, progress marks and its own blank lines go."""
 
 import re
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output, omitted
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence, report
+from sift.presenters.grammars.evidence import Block
 
-_TOTALS = r"^(\d+) examples?, \d+ failures?.*\n"
-_END = re.compile(r"^(?:Pending: \(|Failures:\n|Finished in )", re.MULTILINE)
+_TOTALS = r"^Finished in .+\n(\d+) examples?, \d+ failures?.*\n"
+_CLOSING = _TOTALS + r"(?:\nFailed examples:\n\n(?:rspec .+\n)++)?\n?"
+_END_OF_ROWS = r"(?m)^\n?(?:Pending: \(|Failures:\n|Finished in )"
+_MARKS = r"^[.F*]++\n"
 _DECORATION = (
-    r"^\n",
+    r"^\n(?=Pending: |Failures:\n|Finished in |Failed examples:\n|rspec |  \d+\) |\Z)",
     r"(?<=^Pending:) \(Failures listed here.+\)$",
     r"(?<=seconds) \(files took .+\)$",
     r":in [`']block (?:\(\d+ levels\) )?in <top \(required\)>'$",  # Every example is such a block.
@@ -18,17 +21,23 @@ _VERDICT = re.compile(r" \((?:FAILED - \d+|PENDING: .*)\)\n")
 
 
 def present(output: Output) -> list[str]:
-    examples = report.total(output, _TOTALS)
-    first, *others = output.streams
-    if not (end := _END.search(first)):
-        raise Declined
-    rows, rest = first[: end.start()], first[end.start() :]
-    marks = "".join(re.findall(r"(?m)^([.F*]+)\n", rows))
+    # The documentation format has no mark of its own: a blank line, a heading, indented rows.
+    opening = rf"{_MARKS}|^\n\S.*\n(?:\S.*\n)?  \S|{_END_OF_ROWS[4:]}"
+    return evidence.Report(_shorten, _CLOSING, opening=opening).present(output)
+
+
+def _shorten(block: Block) -> None:
+    examples = block.total(_TOTALS)
+    end = next(re.finditer(_END_OF_ROWS, block.text)).start()
+    rows = block.text[:end]
+    marks = "".join(re.findall(_MARKS, rows, re.MULTILINE)).replace("\n", "")
     if len(marks) == examples:
-        [rows] = report.omit([rows], r"^[.F*]+\n", "passing test", marks.count("."))
-    else:
+        [rows] = report.omit([rows], _MARKS, "passing test", marks.count("."))
+    elif not block.is_cut:
         rows = _documentation(split_after(rows, "\n"), examples)
-    return [*report.drop([rows + rest], *_DECORATION), *others]
+    [rest] = report.drop([block.text[end:]], *_DECORATION)
+    rest = re.sub(r"(?m)^( +Failure/Error: .*\n)\n", r"\1", rest)
+    block.text = rows + re.sub(r"(?m)^\n(?= +\(compared using )", "", rest)
 
 
 def _documentation(lines: list[str], examples: int) -> str:

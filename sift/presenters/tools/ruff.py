@@ -1,18 +1,33 @@
-"""ruff check: findings by file, without pointers or the lines that a fix shows again."""
+"""ruff, ty and deno lint: findings by file, without pointers or repeated lines of context."""
+
+import re
 
 from sift.presenters import Output
-from sift.presenters.grammars import excerpts
-from sift.presenters.grammars.diagnostics import render, under_arrows
-from sift.presenters.tools import diagnostics
+from sift.presenters.grammars import evidence, excerpts
+from sift.presenters.grammars.diagnostics import Diagnostic, render, under_arrows
+from sift.presenters.tools import diagnostics, eslint
 
+_HEAD = r"(?:[A-Z]+\d+ |[a-z]+(?:-[a-z]+)+: |(?:error|warning|info)\[[a-z][\w-]*\]: )"
 _UNSAFE = "\nnote: This is an unsafe fix and may change runtime behavior\n"
+_RULE_LINK = r"(?m)^\n  docs: https://docs\.deno\.com/lint/rules/\S+\n\n"
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for("--diff", "--statistics", "--show-files", "--show-settings")
-    if not any("--> " in text for text in output.streams):
+    output.decline_for("--diff", "--statistics", "--show-files", "--show-settings", "--json")
+    if output.argv and not any("--> " in text for text in output.streams):
+        if any(word.endswith("grouped") for word in output.argv):
+            return evidence.outside_hunks(output, lambda text: eslint.shorten(text, output))
         return diagnostics.present(output)
-    streams = excerpts.without_pointers(output.streams)
-    return excerpts.unpadded(
-        [render(under_arrows(text)).replace(_UNSAFE, "\n(unsafe fix)\n") for text in streams]
-    )
+    is_small = output.reader == "small"
+    return evidence.outside_hunks(output, lambda text: _shorten(text, is_small=is_small))
+
+
+def _shorten(text: str, *, is_small: bool) -> str:
+    items = list(under_arrows(re.sub(_RULE_LINK, "", text), _HEAD))
+    seen: dict[str, set[str]] = {}
+    for item in items:
+        if isinstance(item, Diagnostic):
+            shown = None if is_small else seen.setdefault(item.path, set())
+            details = excerpts.shorten(item.details[0], shown)
+            item.details = [details.replace(_UNSAFE, "\n(unsafe fix)\n")]
+    return render(items, is_small=is_small)

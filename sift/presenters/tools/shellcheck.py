@@ -3,30 +3,43 @@
 import re
 
 from sift.presenters import Output
-from sift.presenters.grammars import report
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
 
-_REPEATED = re.compile(r"^(?:In (.+) line (\d+):\n|[ \t]*\^-*\^? (SC\d+)( .*)$)", re.MULTILINE)
+_ARROW = r"([ \t]*+)\^-*+\^? (SC\d+)( .*)\n"
+_FINDING = rf"\n{{0,2}}In (.+) line (\d+):\n(.*\n)((?:{_ARROW})++)(?:\nDid you mean: ?\n(.*\n))?"
+_LINKS = r"^\n{0,2}For more information:\n(?:  https://www\.shellcheck\.net/wiki/SC\d+ -- .*\n)++"
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--format", "-f")
-    streams = report.drop(
-        output.streams,
-        r"^\n{1,3}(?=In .+ line \d+:\n|Did you mean: ?\n|For more information:\n)",
-        r"^For more information:\n(?=  https://www\.shellcheck)",
-        r"^  https://www\.shellcheck\.net/wiki/SC\d+ -- .*\n",
-    )
+    return evidence.each_stream(output, _shorten)
+
+
+def _shorten(block: Block) -> None:
     messages: dict[str, str] = {}
-    file = ""
+    current_file = None
+    last_end = 0
 
-    def once(match: re.Match[str]) -> str:
-        nonlocal file
-        path, line, code, message = match.groups()
-        if path:
-            heading, file = f"{path}:\n" * (path != file), path
-            return f"{heading}{line}: "
-        is_repeat, messages[code] = messages.get(code) == message, message
-        return f"{code} again" if is_repeat else f"{code}{message}"
+    def shorten(finding: re.Match[str]) -> str:
+        nonlocal current_file, last_end
+        path, line, code, arrows = finding.group(1, 2, 3, 4)
+        if block.is_small:
+            shown = [f"{path}:{line}: {code}"]
+        elif path != current_file or finding.start() != last_end:
+            shown = [f"{path}:\n{line}: {code}"]
+        else:
+            shown = [f"{line}: {code}"]
+        current_file = path
+        last_end = finding.end()
+        for margin, rule, message in re.findall(_ARROW, arrows):
+            is_repeat = messages.get(rule) == message and not block.is_small
+            messages[rule] = message
+            column = f"col {len(margin) + 1} " if margin else ""
+            shown.append(f"{column}{rule}{' again' if is_repeat else message}\n")
+        if suggestion := finding[8]:
+            shown.append(f"Did you mean: {suggestion}")
+        return "".join(shown)
 
-    streams = [_REPEATED.sub(once, text) for text in streams]
-    return report.replace(streams, r"^Did you mean: ?\n", "Did you mean: ")
+    block.replace(f"^{_FINDING}", shorten)
+    block.drop(_LINKS)

@@ -1,30 +1,65 @@
-"""TAP, as node --test and tape print it: `ok` rows go, with their headings and timings."""
+"""TAP, from node --test, tape, bats, prove and others: `ok` rows go, with their timings."""
 
 import re
+from itertools import pairwise
 
-from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters import Declined, Output, omitted
+from sift.presenters.grammars import evidence
+from sift.presenters.grammars.evidence import Block
+from sift.presenters.tools import coverage
 
-_OK = r"^ *ok \d+(?: (?!.*# (?i:skip|todo)).*)?\n"
-_TIMING = r"(?: +---\n +duration_ms: [\d.]+\n(?: +type: '\w+'\n)? +\.\.\.\n)"
+_OK = r"^ *+ok \d{1,9}(?: (?!.*# (?i:skip|todo)).*)?\n"
+_TIMING = r"(?: ++---\n ++duration_ms: [\d.]+\n(?: ++type: '\w+'\n)? ++\.\.\.\n)"
+_OWN_HEADING = r"^( *+)# Subtest: (.*)\n(?=\1(?:not )?ok \d+ - \2[ \n])"
+_DETAILS = r"^( *+)((?:not )?ok \d.*\n)\1  ---\n((?:\1  (?!\.\.\.\n).*\n|\n)*+)\1  \.\.\.\n"
+_TOTALS = r"^# tests ++\d+\n(?:# suites \d+\n)?# pass ++\d+\n(?:# \w+ ++[\d.]+\n)*+"
+_PLAIN_FAILURE = "failureType: 'testCodeFailure'"
+_PASSING_FILE = r"^\S+\.t \.{2,}+ ok\n"  # From prove.
 
 
 def present(output: Output) -> list[str]:
-    passed = report.total(output, r"^# pass +(\d+)\n")
-    streams = output.streams
-    suites = sum(int(n) for text in streams for n in re.findall(r"(?m)^# suites (\d+)\n", text))
-    skipped = report.count(streams, r"^ok \d+ .*# (?i:skip|todo)")  # tape counts these as passes.
-    if not passed - skipped <= (rows := report.count(streams, _OK)) <= passed + suites:
+    text = "".join(output.streams)
+    if re.search(_TOTALS, text, re.MULTILINE):
+        banner = r"^TAP version \d+\n"
+        report = evidence.Report(_shorten, _TOTALS, banner=banner, opening=_OK, loose=_numbered)
+        return [coverage.shorten(text) for text in report.present(output)]
+    if evidence.is_whole_run(output) and not re.search(r"(?m)^(?:1\.\.\d+|Result: \w+)\n", text):
         raise Declined
-    if "# Subtest: " in "".join(streams):
-        # A heading that its own row follows at once says nothing more.
-        streams = report.drop(streams, r"^( *)# Subtest: (.*)\n(?=\1(?:not )?ok \d+ - \2[ \n])")
-    else:
-        streams = report.drop(streams, rf"^# (?!SKIP|TODO).*\n(?=(?:{_OK[1:]})++(?:# |\n1\.\.))")
-    return report.drop(
-        report.omit(streams, f"{_OK}{_TIMING}?", "passing test", min(rows, passed)),
+    return evidence.each_stream(output, _numbered)
+
+
+def _shorten(block: Block) -> None:
+    passed = block.total(r"^# pass +(\d+)\n")
+    suites = sum(map(int, block.find(r"^# suites (\d{1,9})\n")))
+    skipped = block.count(r"^ok \d+ .*# (?i:skip|todo)")  # tape counts these as passes.
+    block.replace(_DETAILS, _shorten_details)
+    rows = block.count(_OK)
+    if not passed - skipped <= rows <= passed + suites:
+        raise Declined
+    block.drop(_OWN_HEADING)
+    block.omit(_OK, "passing test", min(rows, passed))
+    block.drop(
         r"^TAP version \d+\n",
-        r"^ *1\.\.\d+\n",
-        r"^ +(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:test|suite)')\n",
+        r"^ *+1\.\.\d+\n",
         r"^# (?:suites|cancelled|skipped|todo) 0\n",
     )
+
+
+def _shorten_details(found: re.Match[str]) -> str:
+    """The fences of a row's YAML go, and its timing. Deeper lines are a message's own."""
+    margin, row, details = found.groups()
+    own_lines = rf"(?m)^{margin}  (?:duration_ms: [\d.]+|type: '(?:test|suite)'|{_PLAIN_FAILURE})\n"
+    return margin + row + re.sub(own_lines, "", details)
+
+
+def _numbered(block: Block) -> None:
+    """With no totals, the evidence is a run of rows whose numbers count up."""
+    row = rf"(?:^ *+# Subtest: .*\n)?{_OK}{_TIMING}?"
+    block.replace(f"(?:{row})++", _if_consecutive)
+    block.omit_runs(_PASSING_FILE, "passing file")
+
+
+def _if_consecutive(run: re.Match[str]) -> str:
+    numbers = [int(number) for number in re.findall(r"(?m)^ *+ok (\d+)", run[0])]
+    counts_up = all(second == first + 1 for first, second in pairwise(numbers))
+    return omitted(len(numbers), "passing test") if counts_up and len(numbers) > 2 else run[0]

@@ -1,11 +1,15 @@
-"""Any command: stack traces of Python, Node, Java, Go, Rust and Ruby."""
+"""Any command: stack traces of Python, Node, Java, Go, Rust, Ruby and the sanitizers."""
 
 import re
+from itertools import pairwise
 
 from sift.presenters import Output
 from sift.presenters.grammars import excerpts, frames
 
 PYTHON_LIBRARY = r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib/python\d|\\Lib\\|<frozen "
+_NODE_LIBRARY = (
+    r"node_modules[/\\]|[ (](?:node|bun|ext):|\((?:<anonymous>|native|index \d+|internal/.*)\)"
+)
 _JAVA_FRAME = r"[ \t]++at [\w$./@<>-]+\(.*\)(?: ~?\[.*\])?\n"
 _JAVA_LIBRARY = (
     r"[ \t]at (?:[\w.@-]*/)*(?:javax?|jakarta|jdk|sun|com\.sun|junit|kotlinx?|scala|reactor"
@@ -14,33 +18,42 @@ _JAVA_LIBRARY = (
     r"|apache\.(?:maven|catalina|tomcat|coyote)))\."
 )
 
-# Text that shows a language may be present; one frame; what marks a library's; the innermost one.
+_PANIC = re.compile(
+    r"panic\(| +\d+: +(?:0x\w+ - )?(?:\S*rust_begin_unwind|(?:core|std)::panicking::)"
+)
+_MAX_PANIC_FRAMES = 6
+_SHADOW_LEGEND = r"(?m)^Shadow byte legend \(.+\n(?:  [A-Z][\w ]+: +(?:[0-9a-f]{2} ?)+\n)++"
+
+# Text that shows a language may be present; one frame; what marks a library's.
 _LANGUAGES = (
-    ('  File "', r'( ++(?:\| ++)?)File ".+", line \d+, in .+\n(?:\1  .*\n)*', PYTHON_LIBRARY, -1),
+    ('  File "', r'( ++(?:\| ++)?)File ".+", line \d+, in .+\n(?:\1  .*\n)*', PYTHON_LIBRARY),
     (
         "  at ",
         r" +at (?!/rustc/|\./)(?:.+:\d+:\d+\)?|.+ \((?:<anonymous>|native|index \d+)\))\n",
-        r"node_modules[/\\]|[ (]node:|\((?:<anonymous>|native|index \d+|internal/.*)\)",
-        0,
+        _NODE_LIBRARY,
     ),
-    ("(node:", r" +(?!at )(?:async |new )?[\w.<>]+ \(.+:\d+:\d+\)\n", r"node_modules/|\(node:", 0),
-    (" ❯ ", r" ❯ .+:\d+:\d+\n", r"node_modules[/\\]| node:", 0),
-    ("\tat ", _JAVA_FRAME, _JAVA_LIBRARY, 0),
-    ("        at ", _JAVA_FRAME, _JAVA_LIBRARY, 0),  # As Gradle indents them.
+    ("(node:", r" +(?!at )(?:async |new )?[\w.<>]+ \(.+:\d+:\d+\)\n", r"node_modules/|\(node:"),
+    (" ❯ ", r" ❯ .+:\d+:\d+\n", r"node_modules[/\\]| node:"),
+    ("\tat ", _JAVA_FRAME, _JAVA_LIBRARY),
+    ("        at ", _JAVA_FRAME, _JAVA_LIBRARY),  # As Gradle indents them.
     (
         "\ngoroutine ",
         r"(?:\S.*\)|created by .+)\n\t.+\.(?:go|s):\d+(?: .+)?\n",
         r"\t\S*/(?:go[\w.-]*|libexec|x64)/src/(?![\w-]+\.[\w.]+/)|/pkg/mod/|\t_testmain\.go",
-        0,
     ),
     (
         "stack backtrace:",
         r" +\d+: +\S.*\n(?: {8,}at .+\n)?",
         r"at /rustc/|at /usr/src/rustc|/\.cargo/registry/|/rustlib/"
         r"|\d: +(?:0x\w+ - )?(?:<?(?:std|core|alloc|test)::|__|rust_|_start|<unknown>).*\n\Z",
-        0,
     ),
-    (":in ", r"[ \t]+(?:from |# )?\S+:\d+:in [`'].+\n", r"/gems/|/lib/ruby/|<internal:", 0),
+    (":in ", r"[ \t]+(?:from |# )?\S+:\d+:in [`'].+\n", r"/gems/|/lib/ruby/|<internal:"),
+    (
+        "    #0 0x",  # From a sanitizer.
+        r"    #\d+ 0x[0-9a-f]+ .+\n",
+        r" in (?:__libc_|_start |__interceptor_|start_thread )"
+        r"|/(?:libsanitizer|compiler-rt|sysdeps)/|/usr/include/|/libc\.so",
+    ),
 )
 
 
@@ -49,23 +62,43 @@ def present(output: Output) -> list[str]:
 
 
 def _shorten(text: str) -> str:
-    for mark, frame, library, innermost in _LANGUAGES:
+    if ") {\n" in text:  # Node opens an error's properties on the line of its last frame.
+        text = re.sub(r"(?m)^( ++at .*\n( ++)at .*\(node:.*\)) \{\n", r"\1\n\2{\n", text)
+    for mark, frame, library in _LANGUAGES:
         if mark in text:
-            text = _each_trace(text, frame, library, innermost)
-    return text
+            text = _each_trace(text, frame, library)
+    return re.sub(_SHADOW_LEGEND, "", text) if "Shadow byte legend" in text else text
 
 
-def _each_trace(text: str, frame: str, library: str, innermost: int) -> str:
-    is_python = library is PYTHON_LIBRARY
-    one, is_library = re.compile(f"(?m)^{frame}"), re.compile(library).search
+def _each_trace(text: str, frame: str, library: str) -> str:
+    one = re.compile(f"(?m)^{frame}")
+    is_library = re.compile(library).search
 
     def shorten(trace: re.Match[str]) -> str:
         found = [match[0] for match in one.finditer(trace[0])]
-        if is_python:
-            return frames.shorten(list(map(_without_carets, found)), _is_python_library, innermost)
-        return frames.shorten(found, is_library, innermost)
+        if library is not PYTHON_LIBRARY:
+            return frames.shorten(found, is_library, _past_the_panic(found))
+        # In the innermost frame, carets say which part of the line raised.
+        last = found[-1] if _marks_a_part(found[-1]) else _without_carets(found[-1])
+        found = [*map(_without_carets, found[:-1]), last]
+        return frames.shorten(found, _is_python_library, innermost=-1)
 
     return re.sub(f"(?m)^(?:{frame})++", shorten, text)
+
+
+def _past_the_panic(found: list[str]) -> int:
+    """The innermost frame. In Rust and Go, frames that only raise the panic come before it."""
+    raising = [at for at, frame in enumerate(found[:_MAX_PANIC_FRAMES]) if _PANIC.match(frame)]
+    return min(raising[-1] + 1, len(found) - 1) if raising else 0
+
+
+def _marks_a_part(frame: str) -> bool:
+    """False if there are no carets, or if they only underline the whole line."""
+    lines = [line.strip(" |") for line in frame.split("\n")]
+    return any(
+        excerpts.is_carets(below) and (len(below) < len(code) or len(set(below)) > 1)
+        for code, below in pairwise(lines)
+    )
 
 
 def _without_carets(frame: str) -> str:

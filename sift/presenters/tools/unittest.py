@@ -1,25 +1,59 @@
-"""unittest: passing rows and rules go."""
+"""unittest, and Django's runner on top of it: passing rows and rules go."""
 
 import re
 
-from sift.presenters import Declined, Output
-from sift.presenters.grammars import report
+from sift.presenters import Declined, Output, omitted
+from sift.presenters.grammars import evidence, report
+from sift.presenters.grammars.evidence import Block
 
-_NAME = r"^\w+ \([\w.]+\)"
-_PASSING = rf"{_NAME}(?:\n(?!\w+ \().+)? \.\.\. ok\n"  # A docstring takes a second line.
-_DOTS = r"^[.FEsxu]+\n(?==+\n|-+\nRan )"
+_NAME = r"^(?!setUp|tearDown)\w++ \([\w.]++\)"
+_ROW_START = rf"{_NAME}(?: \.\.\. |\n)"
+_PASSING = rf"{_NAME}(?:\n(?!\w++ \().+)? \.\.\. ok\n"  # A docstring takes a second line.
+_OUTCOME = r"(?m)(?:ok|FAIL|ERROR|skipped .*|expected failure|unexpected success)$"
+_FAILURE = r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): "
+_END_OF_ROWS = rf"(?m)^\n?(?:={{70}}\n{_FAILURE}|-{{70}}\nRan )"
+_TOTALS = r"^-{70}\nRan (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED)\b.*\n"
+_DOTS = r"^[.FEsxu]++\n(?=={70}\n|-{70}\nRan )"
+_DATABASES = r"^(?:Creating|Cloning|Destroying) test database for alias '\w+'.*\.\.\.\n"
 
 
 def present(output: Output) -> list[str]:
-    ran = report.total(output, r"^Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED)\b.*\n")
-    streams = output.streams
-    if report.count(streams, _NAME + r"(?: \.\.\. |\n)") not in (0, ran):
+    opening = rf"{_ROW_START}|{_DOTS}|^={{70}}\n{_FAILURE}"
+    shown = evidence.Report(_shorten, _TOTALS, opening=opening, loose=_runs).present(output)
+    return report.omit_runs(shown, _DATABASES, "test database step")
+
+
+def _shorten(block: Block) -> None:
+    ran = block.total(_TOTALS)
+    end = next(re.finditer(_END_OF_ROWS, block.text)).start()
+    rows = block.text[:end]
+    named = report.count([rows], _ROW_START)
+    if named > ran or (0 < named < ran and not block.is_cut):
         raise Declined
-    if sum(len(row) - 1 for text in streams for row in re.findall(_DOTS, text, re.M)) >= ran:
-        streams = report.drop(streams, _DOTS)
-    return report.drop(
-        report.omit(streams, _PASSING, "passing test"),
-        r"^\n?={70}\n(?=(?:FAIL|ERROR|UNEXPECTED SUCCESS): )",
-        r"^\n?-{70}\n",
-        r"^\n(?=OK\b|FAILED \()",
-    )
+    block.text = _without_passes(rows) + block.text[end:]
+    for dots in block.find(_DOTS)[:1]:
+        if dots.count(".") <= ran:
+            block.text = re.sub(_DOTS, "", block.text, count=1, flags=re.MULTILINE)
+    block.replace(rf"^\n?={{70}}\n({_FAILURE}.+\n(?:.+\n)??)-{{70}}\n", r"\1")
+    block.replace(r"^\n?-{70}\n(Ran .+\n)\n", r"\1")
+
+
+def _without_passes(rows: str) -> str:
+    """A test that prints `ok` ends its row early, and its real outcome follows."""
+    start, *tests = re.split(f"(?m)(?={_ROW_START})", rows)
+    shown = []
+    passed = 0
+    for test in tests:
+        row = re.match(_PASSING, test)
+        after = test[row.end() :] if row else ""
+        own_lines = re.split(r"(?m)^(?:setUp|tearDown)\w+ \(", after)[0]
+        if row and not re.search(_OUTCOME, own_lines):
+            passed += 1
+            shown.append(after)
+        else:
+            shown.append(test)
+    return start + (omitted(passed, "passing test") if passed else "") + "".join(shown)
+
+
+def _runs(block: Block) -> None:
+    block.omit_runs(rf"{_PASSING}(?={_ROW_START})")

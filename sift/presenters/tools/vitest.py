@@ -1,39 +1,92 @@
-"""vitest: passing rows, rules, pointers and blank lines go."""
+"""vitest: passing rows, rules, pointers and its own blank lines go."""
 
 import re
 
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import excerpts, report
+from sift.presenters.grammars import evidence, excerpts, report
+from sift.presenters.grammars.evidence import Block
+from sift.presenters.tools import coverage
 
+_BANNER = r"^\n? RUN  v[\d.]+\S* .+\n"
 _FILE = r"^ ✓ .+ \(\d+ tests?\)(?: +\d+ ?ms)?\n"
 _PARTLY_SKIPPED = r"^ ✓ .+ \(\d+ tests? \|.+\n"
-_TEST = r"^ ✓ (?!.* \(\d+ tests?[ )]).+ > .+\n"  # From the verbose reporter.
-_LISTED = r"^ {3,}✓ .*\n"  # A slow test, or one in a file that failed.
+_TEST = r"^ ✓ (?!.* \(\d+ tests?[ )])(?:\S+ )?\S+\.\w+ > .+\n"  # From the verbose reporter.
+_LISTING = r"^ [✓❯] .+ \(\d+ tests?[ )].*\n(?: {3,}+\S.*\n)++"
+_LISTED = r"^ {3,}+✓ .*\n"  # A slow test, or one in a file that failed.
+_FILES = r"^ Test Files  (?:\d+ failed \| )?(?:(\d+) passed)?.*\)\n"
+_TESTS = r"^      Tests  (?:\d+ failed \| )?(?:(\d+) passed)?.*\n"
+_TOTALS = (
+    r"^ Test Files  .+\n      Tests  .+\n"
+    r"(?: +(?:Errors|Start at|Duration|Type Errors)  .+\n)*+\n{0,2}"
+)
+# A heading, then whatever a test logged, up to a blank line above one of vitest's own.
+_LOGGED = r"""(?x:
+    ^[·x*-]*+std(?:out|err)\ \|\ .*\n
+    (?: (?! \n{1,2} (?: [·x*-]*+std(?:out|err)\ \| | \ [✓❯↓×]\  | \ Test\ Files\  | ⎯{3} )) .*\n )*+
+)"""
+_EXCERPT = r"^( ❯ .+:\d+:\d+\n)((?: ++\d*+\|.*\n)++)"
 
 
 def present(output: Output) -> list[str]:
-    files = report.total(output, r"^ Test Files  (?:\d+ failed \| )?(?:(\d+) passed)?.*\)\n")
-    passed = report.total(output, r"^      Tests  (?:\d+ failed \| )?(?:(\d+) passed)?.*\n")
-    streams = output.streams
-    if report.count(streams, _LISTED) > passed:
+    opening = r"^ [✓❯↓×] |^std(?:out|err) \| "
+    rows = evidence.Report(_shorten, _TOTALS, banner=_BANNER, opening=opening, loose=_runs)
+    shown = rows.present(output)
+    errors = {line.partition(": ")[2] for text in shown for line in text.split("\n")}
+    shortened = Output(output.argv, shown, complete=output.complete, reader=output.reader)
+    shown = evidence.each_stream(shortened, lambda block: _failures(block, errors))
+    return [coverage.shorten(text) for text in shown]
+
+
+def _shorten(block: Block) -> None:
+    block.protect(_LOGGED)
+    files = block.total(_FILES) - block.count(_PARTLY_SKIPPED)
+    passed = block.total(_TESTS)
+    listed = report.count(block.find(_LISTING), _LISTED + r"(?<!\)\n)")
+    if listed > passed or block.count(_FILE) > max(files, 0):
         raise Declined
-    if report.count(streams, _FILE):
-        files -= report.count(streams, _PARTLY_SKIPPED)
-        streams = report.omit_passes(streams, _FILE, files, "passing file")
-    streams = report.omit(report.omit_passes(streams, _TEST, passed), _LISTED, "passing test")
-    errors = {line.partition(": ")[2] for text in streams for line in text.split("\n")}
-    streams = [
-        re.sub(r"(?m)^ +→ (.+)\n", lambda row: row[0] * (row[1] not in errors), text)
-        for text in streams
-    ]
-    streams = report.drop(
-        excerpts.unpadded(excerpts.without_pointers(streams)),
-        r"^⎯+(?:\[\d+/\d+\]⎯)?\n",
-        r"^⎯+ | ⎯+$",
-        r"^ RUN  v[\d.]+ .+\n",
+    block.replace(_LISTING, _without_listed)
+    if block.is_cut:
+        block.omit(_FILE, "passing file")
+    else:
+        block.omit_passes(_FILE, files, "passing file")
+    block.omit_passes(_TEST, passed)
+    block.drop(
+        _BANNER,
         r"^   Start at  [\d:]+\n",
-        r"(?<=s) \(transform [^()]+\)$",
+        r"(?<=s) \((?:transform|import|tests|worker|setup|environment) \d[^()]+\)$",
+        r"^\n{1,2}(?= ❯ | Test Files |\[sift |\Z)",
     )
-    return report.drop(
-        streams, r"^\n{1,3}(?= FAIL | ❯ | Test Files |[-+] Expected|Expected: |\[sift |\Z)"
+
+
+def _without_listed(listing: re.Match[str]) -> str:
+    """Under a file that passed, the notice of passing files covers these rows."""
+    if re.match(_FILE, listing[0]):
+        return report.drop([listing[0]], _LISTED)[0]
+    return report.omit([listing[0]], _LISTED, "passing row")[0]
+
+
+def _runs(block: Block) -> None:
+    block.protect(_LOGGED)
+    if block.count(_FILE) > 2:
+        block.replace(_LISTING, _without_listed)
+        block.omit(_FILE, "passing file")
+    block.omit_runs(_TEST)
+
+
+def _failures(block: Block, errors: set[str]) -> None:
+    """Failures go to stderr, away from the totals, so their own rules are the evidence."""
+    block.protect(_LOGGED)
+    if not block.count(r"^⎯++(?:\[\d+/\d+\]| Failed \w+ \d+ | Unhandled \w+ )⎯"):
+        return
+    seen = None if block.is_small else set[str]()
+    block.replace(_EXCERPT, lambda frame: frame[1] + excerpts.shorten(frame[2], seen))
+    if not block.is_small:
+        block.replace(
+            r"^( ++× .+\n) ++→ (.+)\n", lambda row: row[1] if row[2] in errors else row[0]
+        )
+    block.replace(r"^\n?⎯++ ((?:Failed|Unhandled|Uncaught) [\w ]+) ⎯++\n\n?", r"\1\n")
+    block.replace(r"^\n(- Expected:?\n\+ Received:?\n)\n", r"\1")
+    block.drop(
+        r"^\n?⎯++\[\d+/\d+\]⎯\n\n{0,2}",
+        r"^\n(?= ❯ .+:\d+:\d+\n|Expected: )",
     )

@@ -1,0 +1,146 @@
+"""Find a tool's reports in text that may hold anything else, and change only those.
+
+A report runs from the tool's opening mark to its totals. Where the text was cut or its producer is
+unknown, a run of rows that nothing else prints is evidence too. Diff hunks are never part of one.
+"""
+
+import re
+from collections.abc import Callable
+
+from sift.presenters import Declined, Output
+from sift.presenters.grammars import report
+from sift.presenters.grammars.shield import Shield
+
+Replacement = str | Callable[[re.Match[str]], str]
+
+
+class Block:
+    """A stretch of one stream that is being shortened. Patterns match whole lines."""
+
+    __slots__ = ("_prints", "is_cut", "is_small", "text")
+
+    def __init__(self, text: str, output: Output) -> None:
+        self.text = text
+        self.is_cut = not output.complete
+        self.is_small = output.reader == "small"  # Then no row may refer to another.
+        self._prints = Shield("print")
+
+    def total(self, pattern: str) -> int:
+        return report.add_up([self.text], pattern)
+
+    def count(self, pattern: str) -> int:
+        return report.count([self.text], pattern)
+
+    def find(self, pattern: str) -> list[str]:
+        return re.findall(pattern, self.text, re.MULTILINE)
+
+    def protect(self, pattern: str, tidy: Callable[[str], str] = str) -> None:
+        """Put each match out of reach of later changes, after `tidy` has had its turn."""
+        self.replace(pattern, lambda found: self._prints.hide(tidy(found[0])))
+
+    def omit(self, row: str, what: str, number: int | None = None) -> None:
+        [self.text] = report.omit([self.text], row, what, number)
+
+    def omit_runs(self, row: str, what: str = "passing row", least: int = 3) -> None:
+        [self.text] = report.omit_runs([self.text], row, what, least)
+
+    def omit_passes(self, row: str, passed: int, what: str = "passing test") -> None:
+        """Rows go if they add up to `passed`. In cut text, where they cannot, only runs go."""
+        if self.is_cut and self.count(row) < passed:
+            self.omit_runs(row)
+        else:
+            [self.text] = report.omit_passes([self.text], row, passed, what)
+
+    def drop(self, *decoration: str) -> None:
+        [self.text] = report.drop([self.text], *decoration)
+
+    def replace(self, pattern: str, replacement: Replacement) -> None:
+        self.text = re.sub(pattern, replacement, self.text, flags=re.MULTILINE)
+
+    def shortened(self, shorten: "Shorten") -> str:
+        shorten(self)
+        return self._prints.restore(self.text)
+
+
+Shorten = Callable[[Block], None]
+
+
+class Report:
+    """How one tool's reports are found and shortened.
+
+    A report ends with a match of `closing`. It starts at the last match of `banner` before that, or
+    else at the first match of `opening`, which is any line that only the tool prints. `loose`
+    shortens runs of rows in the text outside reports.
+    """
+
+    def __init__(
+        self,
+        shorten: Shorten,
+        closing: str,
+        *,
+        banner: str | None = None,
+        opening: str | None = None,
+        loose: Shorten | None = None,
+    ) -> None:
+        self.shorten = shorten
+        self.closing = closing
+        self.banner = banner
+        self.opening = opening
+        self.loose = loose
+
+    def present(self, output: Output) -> list[str]:
+        """Declines if a whole run of the tool has no totals, or totals that its rows deny."""
+        has_totals = any(re.search(self.closing, text, re.MULTILINE) for text in output.streams)
+        if is_whole_run(output) and not has_totals:
+            raise Declined
+        return outside_hunks(output, lambda text: self.stream(text, output))
+
+    def stream(self, text: str, output: Output) -> str:
+        shown = []
+        done = 0
+        for closing in re.finditer(self.closing, text, re.MULTILINE):
+            start = done + self._start(text[done : closing.start()])
+            shown.append(self._between(text[done:start], output))
+            shown.append(self._report(text[start : closing.end()], output))
+            done = closing.end()
+        shown.append(self._between(text[done:], output))
+        return "".join(shown)
+
+    def _start(self, before: str) -> int:
+        if self.banner and (banners := list(re.finditer(self.banner, before, re.MULTILINE))):
+            return banners[-1].start()
+        if self.opening and (opening := re.search(self.opening, before, re.MULTILINE)):
+            return opening.start()
+        return len(before)
+
+    def _report(self, text: str, output: Output) -> str:
+        try:
+            return Block(text, output).shortened(self.shorten)
+        except Declined:
+            if is_whole_run(output):
+                raise
+            # Rows that complete totals deny include something printed. Cut ones prove nothing.
+            return text if output.complete else self._between(text, output)
+
+    def _between(self, text: str, output: Output) -> str:
+        if not text or self.loose is None or is_whole_run(output):
+            return text
+        return Block(text, output).shortened(self.loose)
+
+
+def is_whole_run(output: Output) -> bool:
+    """Whether the command named the tool, and nothing is missing from what it printed."""
+    return bool(output.argv) and output.complete
+
+
+def each_stream(output: Output, shorten: Shorten) -> list[str]:
+    """For a tool whose lines are evidence enough, without opening marks or totals."""
+    return outside_hunks(output, lambda text: Block(text, output).shortened(shorten))
+
+
+def outside_hunks(output: Output, shorten: Callable[[str], str]) -> list[str]:
+    shown = []
+    for text in output.streams:
+        hunks = Shield("hunk")
+        shown.append(hunks.restore(shorten(hunks.hide_hunks(text))))
+    return shown
