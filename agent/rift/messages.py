@@ -42,11 +42,26 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Seen:
+    """Which text of a file a message showed to the model, or had it write."""
+
+    path: str  # With every link followed.
+    digest: str
+    lines: int
+    how: str = "read"  # or write, or edit
+    first: int = 1  # The lines that a read showed in full.
+    last: int = 0
+    edited_from: str = ""  # The digest before an edit.
+    leans_on: str = ""  # The oldest call whose result a note in this one may point to.
+
+
+@dataclass(frozen=True)
 class Message:
     role: str  # system, user, assistant or tool
     content: str = ""
     images: tuple[Image, ...] = ()
     attached: str = ""  # Files that the model reads after a prompt.
+    seen: tuple[Seen, ...] = ()
 
     reasoning: str = ""
     thinking_blocks: tuple[Json, ...] = ()  # Anthropic's, which must go back as they came.
@@ -78,6 +93,7 @@ class Message:
         """Raises TypeError for anything else. Keys of a later release are skipped."""
         found = _known(cls, saved)
         found["images"] = tuple(Image(**_known(Image, each)) for each in saved.get("images", ()))
+        found["seen"] = tuple(Seen(**_known(Seen, each)) for each in saved.get("seen", ()))
         calls = saved.get("tool_calls", ())
         found["tool_calls"] = tuple(ToolCall(**_known(ToolCall, each)) for each in calls)
         found["thinking_blocks"] = tuple(saved.get("thinking_blocks", ()))

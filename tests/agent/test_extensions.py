@@ -250,7 +250,8 @@ def test_reports(load, use, git, line, wanted):
     put("a", "old\n")
     git("add", "a")
     git("commit", "-m", "a")
-    use(runtime := load(), "write", path="a", content="new\n")
+    use(runtime := load(), "read", path="a")
+    use(runtime, "write", path="a", content="new\n")
     assert wanted in command(runtime, line)
 
 

@@ -46,6 +46,7 @@ def test_an_edit_keeps_every_other_byte_the_mode_and_the_link(runtime, use, befo
 def test_write_makes_folders_and_keeps_an_old_files_form(runtime, use):
     use(runtime, "write", path="a/b/c", content="1\n")
     put("old", b"\xef\xbb\xbf0\r\n")
+    use(runtime, "read", path="old")
     use(runtime, "write", path="old", content="1\n2\n")
     assert (Path("a/b/c").read_bytes(), Path("old").read_bytes()) == (
         b"1\n",

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from rift.errors import RiftError, ToolError
-from rift.extensions.common import commands, text
+from rift.extensions.common import command_changes, commands, text
 from rift.runtime.commands import CommandContext
 from rift.runtime.extension import Registrar
 from rift.runtime.jobs import Job, Jobs
@@ -55,7 +55,8 @@ def bash(
         return Result(f"Started task {job.id}. You will be told when it ends.")
     seconds = timeout / 1000 if timeout >= 10_000 else timeout  # Some models send ms.
     seconds = min(seconds, MOST_SECONDS) if seconds > 0 else SECONDS
-    done = commands.run(runtime, line, seconds, context.cancel_flag)
+    with command_changes.noted(runtime, command):
+        done = commands.run(runtime, line, seconds, context.cancel_flag)
     origin = {"command": command, "exit_code": done.exit_code}
     return done.result(origin | {"complete": done.exit_code is not None})
 

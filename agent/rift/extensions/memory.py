@@ -49,7 +49,7 @@ def _add(runtime: Runtime, fact: str) -> str:
         old = changes.read_text(path)
         end = "\r\n" if "\r\n" in (old or "") else "\n"
         start = old + end * (not old.endswith("\n")) if old else ""
-        changes.Journal().apply(changes.Change(str(path), old, start + line + end))
+        changes.Change(str(path), old, start + line + end).save()
     return "Remembered."
 
 

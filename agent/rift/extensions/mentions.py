@@ -7,7 +7,7 @@ from dataclasses import replace
 from rift.errors import Blocked, ToolError
 from rift.extensions.common import files, syntax
 from rift.messages import Message
-from rift.runtime import estimate
+from rift.runtime import estimate, seen, textfiles
 from rift.runtime.core import Runtime
 from rift.runtime.events import BeforePrompt
 from rift.runtime.extension import Registrar
@@ -36,7 +36,11 @@ def _attach(event: BeforePrompt, runtime: Runtime) -> Message:
             if picture := files.image(context.path(name)):
                 message = replace(message, images=(*message.images, picture))
             else:
-                text = _digest(name, files.existing_text(context, name).replace("\r\n", "\n"))
+                whole = files.existing_text(context, name)
+                text = _digest(name, textfiles.readable(whole))
+                if text.endswith(textfiles.readable(whole)):  # It counts as a read.
+                    records = seen.of_whole(context.path(name), whole)
+                    message = replace(message, seen=(*message.seen, *records))
                 message = replace(message, attached=f"{message.attached}\n\n{text}".lstrip())
         except (ToolError, OSError) as error:
             raise Blocked(str(error)) from None

@@ -1,15 +1,14 @@
 """The `read` tool."""
 
 from rift.errors import ToolError
-from rift.extensions.common import files, syntax
-from rift.runtime import estimate
+from rift.extensions.common import files, pages, syntax
+from rift.runtime import seen, textfiles
 from rift.runtime.extension import Registrar
 from rift.runtime.tools import Result, Tool, ToolContext, schema
 
 LONG = 500  # Lines, past which a source file that is asked for whole gives its outline.
-MAX_LINE = 2000
 _LAST = 20
-MOST_TOKENS = 12_000
+_NOT_UTF8 = "[Not UTF-8. Each \ufffd is a byte that an edit must leave alone.]"
 
 
 def setup(rig: Registrar) -> None:
@@ -19,27 +18,25 @@ def setup(rig: Registrar) -> None:
 
 
 def read(context: ToolContext, path: str, offset: int = 0, limit: int = 0) -> Result:
-    if picture := files.image(context.path(path)):
+    full_path = context.path(path)
+    if picture := files.image(full_path):
         if context.runtime.models.describe(context.cancel_flag).vision is False:
             raise ToolError("This model cannot see images.")
         return Result(f"The image {path} follows.", images=(picture,))
-    text = files.existing_text(context, path).replace("\r\n", "\n")
-    lines, is_whole = text.removesuffix("\n").split("\n"), offset <= 0 and limit <= 0
-    if is_whole and len(lines) > LONG and (outline := syntax.outline(path, text)):
+    text = files.existing_text(context, path)
+    lines = pages.lines_of(text)
+    is_whole = offset <= 0 and limit <= 0
+    if is_whole and len(lines) > LONG and (outline := syntax.outline(path, "\n".join(lines))):
         note = f"[Outline of {len(lines)} lines. Read what you need, with offset and limit.]"
-        return Result(outline, note=note, origin={"kind": "file"})
+        records = seen.of_lines(full_path, text, ())
+        return Result(outline, note=note, origin={"kind": "file"}, seen=records)
     # Past the end, the last lines are of more use than an error, which small models only repeat.
-    start = max(offset if offset <= len(lines) else len(lines) - _LAST + 1, 1)
-    page: list[str] = []
-    room = min(context.runtime.models.window // 4, MOST_TOKENS)
-    for line in lines[start - 1 :][: limit if limit > 0 else None]:
-        if len(line) > MAX_LINE:
-            line = f"{line[:MAX_LINE]}[{len(line) - MAX_LINE} more characters]"
-        if (room := room - estimate.text(line) - 1) < 0 and page:
-            break
-        page.append(line)
-    end = start + len(page) - 1
-    note = f"[Lines {start}-{end} of {len(lines)}]" * (max(offset, len(lines)) > len(page))
+    first = max(offset if offset <= len(lines) else len(lines) - _LAST + 1, 1)
+    page = pages.page(lines, first, limit, context.runtime.models.window)
     # With its path, sift may encode a log or a table. A range is always exact, for an edit.
     origin = {"kind": "file", "path": path} if is_whole else {"kind": "file"}
-    return Result("\n".join(page) or "(empty file)", note=note, origin=origin)
+    records = seen.of_lines(full_path, text, page.whole_lines)
+    result = Result(page.text or "(empty file)", origin=origin, seen=records)
+    if first > 1 or page.last < len(lines) or offset > len(lines):
+        result = result.noting(f"[Lines {first}-{page.last} of {len(lines)}]")
+    return result.noting(_NOT_UTF8) if textfiles.has_unknown_encoding(text) else result

@@ -94,7 +94,8 @@ class Compactor:
         earlier, digest = known.get(call, ("", 0))
         if digest == hash(result.content) and runtime.context.holds(earlier):
             if len(result.text) > 2 * len(UNCHANGED):
-                return replace(result, text=UNCHANGED, same_as=earlier)
+                seen = tuple(replace(each, leans_on=earlier) for each in result.seen)
+                return replace(result, text=UNCHANGED, same_as=earlier, seen=seen)
         else:
             known[call] = event.call_id, hash(result.content)
         return self._compacted(event, runtime)

@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from rift.loader.credentials import Credentials, Env
 from rift.loader.disk import Disk
 from rift.loader.in_force import Layer
 from rift.loader.store import JsonlStore, Recorder, entries
+from rift.loader.undo import UndoFolder, folder_of
 from rift.messages import Json
 from rift.runtime import estimate
 from rift.runtime.conversation import new_id, replay
@@ -164,6 +166,8 @@ class Loader:
         runtime.context.prefix = estimate.prefix(runtime.system_prompt(), specs)
         if self.store:
             Recorder(runtime, self.store)
+        if isinstance(self.store, JsonlStore):
+            runtime.journal.keep_with(UndoFolder(self.disk.state_dir, runtime))
         if snapshot and chosen:
             runtime.model = chosen  # So that it is saved.
         if reload == "auto":
@@ -264,6 +268,7 @@ class Loader:
     def delete(self, id: str) -> None:
         if self.store:
             self.store.delete(id)
+            shutil.rmtree(folder_of(self.disk.state_dir, id), ignore_errors=True)
 
     def list(self, all: bool = False) -> builtins.list[Json]:
         return self.store.list(None if all else self.cwd) if self.store else []

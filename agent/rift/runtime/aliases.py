@@ -28,6 +28,8 @@ _ARGUMENTS = {
     "new_string": "new newstr newtext replace replacement",
     "command": "cmd script shellcommand",
     "pattern": "query regex glob search",
+    "include": "glob includes filepattern fileglob includepattern",
+    "ignore_case": "i caseinsensitive insensitive nocase",
     "offset": "start startline from line",
     "limit": "lines count maxlines",
     "run_in_background": "background",
@@ -42,6 +44,7 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
     "boolean": bool,
     "array": list,
     "object": dict,
+    "null": type(None),
 }
 
 
@@ -67,14 +70,26 @@ def renamed(given: Json, parameters: Json) -> Json:
     known = parameters.get("properties") or {}
     found: Json = {}
     for name, value in given.items():
-        ours = _match(name, known, _ARGUMENTS)
+        free = [each for each in known if each == name or each not in given]
+        ours = _match(name, free, _ARGUMENTS)
         name = ours if ours and ours not in given and ours not in found else name
-        found[name] = _typed(value, _type(known.get(name)))
+        found[name] = _converted(value, _types(known.get(name)))
     return found
 
 
-def _type(schema: object) -> str:
-    return str(schema.get("type")) if isinstance(schema, dict) else ""
+def _types(schema: object) -> list[str]:
+    """A schema's `type` is one name or a list of them. With none, any value will do."""
+    given = schema.get("type") if isinstance(schema, dict) else None
+    return [str(each) for each in (given if isinstance(given, list) else [given]) if each]
+
+
+def _fits(value: object, kinds: list[str]) -> bool:
+    return not kinds or any(isinstance(value, _TYPES.get(kind, object)) for kind in kinds)
+
+
+def _converted(value: object, kinds: list[str]) -> object:
+    candidates = [value, *(_typed(value, kind) for kind in kinds)]
+    return next((each for each in candidates if _fits(each, kinds)), value)
 
 
 def _typed(value: object, kind: str) -> object:
@@ -102,12 +117,16 @@ def checked(given: Json, parameters: Json, *, strict: bool) -> Json:
     """The arguments to call with. Any extra is left out, or if `strict` is a fault."""
     known, required = parameters.get("properties") or {}, parameters.get("required") or []
     is_open = _is_open(parameters)
-    found = {k: v for k, v in given.items() if (k in known or is_open) and v is not None}
+    found = {
+        name: value
+        for name, value in given.items()
+        if (name in known or is_open) and (value is not None or "null" in _types(known.get(name)))
+    }
     faults = [f"{name} is missing" for name in required if name not in found]
     faults += [f"there is no {name}" for name in extras(given, parameters) if strict]
     for name, value in found.items():
-        if not isinstance(value, _TYPES.get(kind := _type(known.get(name)), object)):
-            faults.append(f"{name} must be of type {kind}")
+        if not _fits(value, kinds := _types(known.get(name))):
+            faults.append(f"{name} must be of type {' or '.join(kinds)}")
     if faults:
         usage = ", ".join(name + "?" * (name not in required) for name in known)
         raise ToolError(f"{'; '.join(faults)}. The arguments are: {usage}.", "validation_error")

@@ -10,7 +10,6 @@ from rift.cancel import Cancel
 from rift.errors import BusyError, ConfigurationError
 from rift.messages import Image, Json, Message
 from rift.runtime import commands, events, prompt
-from rift.runtime.changes import Journal
 from rift.runtime.context import Context
 from rift.runtime.conversation import VERSION, Conversation
 from rift.runtime.events import Event
@@ -18,6 +17,7 @@ from rift.runtime.extension import Extension, Registry
 from rift.runtime.hooks import Hooks
 from rift.runtime.host import Host, Relay
 from rift.runtime.jobs import Jobs
+from rift.runtime.journal import Journal
 from rift.runtime.ledger import Ledger
 from rift.runtime.loaded import Loaded
 from rift.runtime.models import Models, level_of
@@ -275,6 +275,7 @@ class Runtime(Shorthand):
             self._start_reason = None
             self.hooks.tell(started)
             self.emit(started)
+        self.gate.report_idle_rules(self)
         return Turn(self, self.cancel_flag).run(message)
 
     def cancel(self) -> None:

@@ -1,14 +1,15 @@
 """One tool call, from its arguments to its result. Whatever goes wrong, there is a result."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
 from rift.errors import Blocked, Cancelled, RiftError, ToolError
-from rift.messages import Json, ToolCall
-from rift.runtime import aliases, estimate
-from rift.runtime.changes import Change
+from rift.messages import Image, Json, ToolCall
+from rift.runtime import aliases, estimate, seen
+from rift.runtime.awaiting import completed
+from rift.runtime.changes import Change, read_bytes
 from rift.runtime.events import AfterToolCall, BeforeToolCall
 from rift.runtime.tools import Result, Tool, ToolContext
 
@@ -47,11 +48,28 @@ def run(
     event = runtime.hooks.chain(event, "result", convert=_as_result)
     # One result may not crowd out the rest, whether or not anything has compacted it.
     text = estimate.clip(event.result.text, runtime.models.window // 3)
-    return replace(event, result=replace(event.result, text=text))
+    return replace(event, result=_as_result(text, event.result))
 
 
 def _as_result(value: object, old: Result) -> Result:
-    return value if isinstance(value, Result) else replace(old, text=str(value))
+    new = value if isinstance(value, Result) else replace(old, text=str(value))
+    if new.text != old.text and new.seen == old.seen:  # The model gets other text than the file's.
+        return replace(new, seen=seen.without_lines(new.seen))
+    return new
+
+
+def _returned(value: object) -> Result:
+    """The result for whatever a tool gave."""
+    if isinstance(value, Result):
+        return value
+    parts = value if isinstance(value, list | tuple) else [value]
+    if images := tuple(part for part in parts if isinstance(part, Image)):
+        text = "\n".join(str(part) for part in parts if not isinstance(part, Image))
+        return Result(text or "The image follows.", images=images)
+    if isinstance(value, bytes | Iterator | AsyncIterator) or hasattr(value, "_repr_png_"):
+        kind = type(value).__name__
+        raise ToolError(f"A tool must return text, a rift.Image or a rift.Result, not {kind}.")
+    return Result("" if value is None else str(value))
 
 
 def _tool(call: ToolCall, tools: dict[str, Tool]) -> Tool:
@@ -63,15 +81,18 @@ def _tool(call: ToolCall, tools: dict[str, Tool]) -> Tool:
 
 
 def _called(tool: Tool, args: Json, context: ToolContext) -> Result:
-    found = tool.call(context, **args)
+    found = completed(tool.call(context, **args), context.cancel_flag)
     if not isinstance(found, Change):
-        return _as_result("" if found is None else found, Result(""))
+        return _returned(found)
+    found.new_bytes(read_bytes(found.path))  # Nobody is asked about what cannot be written.
     change = context.runtime.gate.approve(tool, found, context)
     context.cancel_flag.check()
     context.runtime.journal.apply(change)
     text = "{} (+{} -{})".format("Created" if change.old is None else "Changed", *change.counts())
-    amended = "The user amended your change, so read the file again." * (change != found)
-    return Result(text, note=amended, change=change)
+    if change != found:
+        amended = "The user amended your change, so read the file again."
+        return Result(text, note=amended, change=change)
+    return Result(text, change=change, seen=seen.of_change(change, tool.kind == "write"))
 
 
 def _caught(attempt: Callable[[], Result]) -> Result:

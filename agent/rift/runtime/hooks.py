@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rift.cancel import current
 from rift.errors import Blocked, Cancelled
+from rift.runtime.awaiting import completed
 from rift.runtime.events import Event
 
 if TYPE_CHECKING:
@@ -47,7 +49,7 @@ class Hooks:
             if wanted != name:
                 continue
             try:
-                if (value := hook(event, self._runtime)) is not None:
+                if (value := completed(hook(event, self._runtime), current())) is not None:
                     event = changed(event, value)
             except Exception as error:
                 if isinstance(error, Blocked | Cancelled) and name.startswith("before_"):

@@ -3,15 +3,27 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from rift.cancel import Cancel
-from rift.messages import Image, Json, Usage
+from rift.errors import ConfigurationError
+from rift.messages import Image, Json, Seen, Usage
 from rift.runtime.changes import Change
 
 if TYPE_CHECKING:
     from rift.runtime.core import Runtime
     from rift.runtime.jobs import Jobs
+
+_JSON_TYPES: dict[object, str] = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "array",
+    dict: "object",
+    NoneType: "null",
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,7 @@ class Result:
     change: Change | None = None  # What was written.
     usage: Usage | None = None  # Of sub-agents.
     same_as: str | None = None
+    seen: tuple[Seen, ...] = ()  # A hook that changes the text, and not this, voids it.
 
     @property
     def ok(self) -> bool:
@@ -60,11 +73,14 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
-    """`call(context, **arguments)` gives text or a Result, or raises ToolError."""
+    """`call(context, **arguments)` gives text, an Image or a Result, or raises ToolError.
+
+    It may be an `async def`.
+    """
 
     name: str
     description: str
-    call: Callable[..., "str | Result | Change"]
+    call: Callable[..., object]
     parameters: Json = field(default_factory=lambda: schema())
     # For the gate. read, write and edit have a path as their subject, bash a shell line, and fetch
     # a URL. In approval mode these ask: write, edit, bash and external. `internal` never does.
@@ -72,6 +88,7 @@ class Tool:
     subject: str | None = None  # The argument that rules are matched against.
     proposes: bool = False  # It only returns a Change, which is approved and written afterwards.
     offered: Callable[["Runtime"], bool] | None = None
+    read_only: bool = False  # An `external` tool that changes nothing, and so runs in plan mode.
 
     def spec(self) -> Json:
         return {"name": self.name, "description": self.description, "parameters": self.parameters}
@@ -79,12 +96,23 @@ class Tool:
 
 def schema(**arguments: Any) -> Json:
     """A JSON schema. Each value is a type or a schema, and a name that ends in `_` is optional."""
-    names = {str: "string", int: "integer", float: "number", bool: "boolean"}
-    properties = {
-        name.removesuffix("_"): kind if isinstance(kind, dict) else {"type": names[kind]}
-        for name, kind in arguments.items()
-    }
-    required = [name for name in arguments if not name.endswith("_")]
-    return {"type": "object", "properties": properties} | (
-        {"required": required} if required else {}
-    )
+    properties = {name.removesuffix("_"): _property(kind) for name, kind in arguments.items()}
+    found: Json = {"type": "object", "properties": properties}
+    if required := [name for name in arguments if not name.endswith("_")]:
+        found["required"] = required
+    return found
+
+
+def _property(kind: Any) -> Json:
+    if isinstance(kind, dict):
+        return kind
+    if isinstance(kind, UnionType):
+        return {"type": [_property(each)["type"] for each in get_args(kind)]}
+    if get_origin(kind) is list:
+        return {"type": "array", "items": _property(get_args(kind)[0])}
+    if not isinstance(kind, type) or kind not in _JSON_TYPES:
+        raise ConfigurationError(
+            f"{kind!r} is no type for a schema. Use str, int, float, bool, list[str], dict,"
+            " a union such as `int | None`, or a JSON schema."
+        )
+    return {"type": _JSON_TYPES[kind]}

@@ -239,6 +239,7 @@ class Turn:
         result = result.noting(self._loop_warning(call, result), *self._job_notices())
         answer = Message("tool", result.content, result.images, usage=result.usage)
         answer = replace(answer, error_type=result.error_type, same_as=result.same_as)
+        answer = replace(answer, seen=result.seen)
         runtime.conversation.add(replace(answer, call_id=call.id, name=call.name))
         if result.usage:
             runtime.spend(result.usage)

@@ -15,6 +15,15 @@ from rift.runtime.core import Runtime
 from rift.runtime.processes import Process
 from rift.runtime.tools import Result
 
+# Nobody sits at a command's editor. `true` accepts the text that the editor would have opened with.
+_NO_EDITOR = dict.fromkeys(
+    (
+        *("EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GH_EDITOR", "HGEDITOR"),
+        *("SVN_EDITOR", "JJ_EDITOR", "KUBE_EDITOR", "SYSTEMD_EDITOR", "npm_config_editor"),
+    ),
+    "true",
+)
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -33,9 +42,9 @@ def spawn(runtime: Runtime, line: str, **options: Any) -> Process:
     path = runtime.env.get("PATH")
     if not (shell := shutil.which("bash", path=path) or shutil.which("sh", path=path)):
         raise ToolError("There is no bash or sh on PATH.")
-    return processes.start(
-        [shell, "-c", line], **{"cwd": runtime.cwd, "env": runtime.env} | options
-    )
+    options.setdefault("cwd", runtime.cwd)
+    options["env"] = {**options.get("env", runtime.env), **_NO_EDITOR}
+    return processes.start([shell, "-c", line], **options)
 
 
 def run(

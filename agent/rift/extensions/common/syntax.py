@@ -43,6 +43,12 @@ class Definition(NamedTuple):
     name: str
 
 
+class Fault(NamedTuple):
+    line: int
+    what: str
+    source: str  # The line's text.
+
+
 def is_source(path: str) -> bool:
     return Path(path).suffix.lower() in _BY_SUFFIX
 
@@ -57,14 +63,41 @@ def _language(grammar: str) -> Any:
     return Language(getattr(module, entry)())
 
 
-def definitions(path: str, text: str) -> list[Definition]:
+def _parsed(path: str, text: str) -> Any:
+    """The root of its syntax tree. None for a language that is not known, or too long a text."""
+    if not is_source(path) or len(text) > MAX_SOURCE:
+        return None
     from tree_sitter import Parser
 
-    if not is_source(path) or len(text) > MAX_SOURCE:
-        return []
     language = _language(_BY_SUFFIX[Path(path).suffix.lower()])
-    tree, lines = Parser(language).parse(text.encode(errors="replace")), text.split("\n")
-    found, pending = [], [(node, 0) for node in reversed(tree.root_node.named_children)]
+    return Parser(language).parse(text.encode(errors="replace")).root_node
+
+
+def faults(path: str, text: str) -> list[Fault]:
+    """The places that the language's grammar rejects, in order."""
+    root = _parsed(path, text)
+    lines = text.split("\n")
+    found = []
+    pending = [root] if root else []
+    while pending:
+        node = pending.pop()
+        row = node.start_point[0]
+        source = lines[min(row, len(lines) - 1)].strip()[:100]
+        if node.is_missing:
+            found.append(Fault(row + 1, f"{node.type} is missing in `{source}`", source))
+        elif node.is_error:
+            found.append(Fault(row + 1, f"it cannot be parsed from `{source}` on", source))
+        elif node.has_error:
+            pending += reversed(node.children)
+    return found
+
+
+def definitions(path: str, text: str) -> list[Definition]:
+    if not (root := _parsed(path, text)):
+        return []
+    lines = text.split("\n")
+    found = []
+    pending = [(node, 0) for node in reversed(root.named_children)]
     while pending:
         node, depth = pending.pop()
         value = node.child_by_field_name("value") if node.type == "variable_declarator" else None

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from rift.errors import Blocked
 from rift.messages import Json
 from rift.runtime.changes import Change
-from rift.runtime.permissions import rules, shell
+from rift.runtime.permissions import idle, read_only, rules, settings, shell
 from rift.runtime.permissions.rules import PATH_KINDS, Rule, spellings
 from rift.runtime.requests import Answer, Option, Request, RequestKind
 from rift.runtime.tools import Tool, ToolContext
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 _ASKING_KINDS = ("write", "edit", "bash", "external")
 _READERS = ("read", "grep", "glob", "ls", "outline", "repo_map", "*")
-_FORK_BOMB = re.compile(r"([\w:]{1,32})\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
+PLAN_MODE_REFUSAL = (
+    "Refused: plan mode allows only reading, searching, and commands such as ls, cat and git diff."
+    " Do not try another way. Finish looking, then answer with your plan."
+)
 # "Always allow" is not offered for these, since each runs whatever it is given.
 _TOO_BROAD = re.compile(
     r"(?:ba|z|da|k)?sh|sift|env|eval|exec|xargs|find|time(?:out)?|nice|nohup|command|source|\.|rm"
@@ -36,6 +39,7 @@ class _Subject:
     may_match: Callable[[Rule], bool]
     is_allowed: Callable[[list[Rule]], bool]
     grants: tuple[str, ...] = ()  # Rules that would allow it from now on.
+    is_guarded: bool = False  # An ask rule matches a file that it names.
 
 
 class Gate:
@@ -44,17 +48,27 @@ class Gate:
     def __init__(self, roots: list[str]) -> None:
         self.rules: dict[str, list[Rule]] = rules.from_settings({})
         self.mode: bool | None = None  # Set by /approve and /yolo, for this session.
-        self.read_only = False
+        self.read_only = False  # Plan mode, which no rule overrides.
         self.wrapper: str | None = None
         self._configured: bool | None = None
         self._roots = roots
         self._session: list[Rule] = []
+        self._examined: set[Rule] = set()
         self._asking = threading.Lock()
 
-    def configure(self, settings: Json) -> None:
-        permissions = settings.get("permissions", {})
-        self.rules, self.wrapper = rules.from_settings(permissions), permissions.get("bash_wrapper")
-        self._configured = settings.get("approve")
+    def configure(self, given: Json) -> None:
+        permissions = settings.checked(given)
+        self.rules = rules.from_settings(permissions)
+        self.wrapper = permissions.get("bash_wrapper")
+        self._configured = permissions.get("approve")
+
+    def report_idle_rules(self, runtime: "Runtime") -> None:
+        """Warn, once each, of rules that cannot match as they are written."""
+        for name in rules.LISTS:
+            for rule in self.rules[name]:
+                if rule not in self._examined and (fault := idle.fault(rule, runtime)):
+                    runtime.host.notify(f"Check the {name} rule {rule.text}: {fault}", "warning")
+                self._examined.add(rule)
 
     @property
     def wanted(self) -> bool | None:
@@ -67,16 +81,20 @@ class Gate:
     def may_read(self, path: str, runtime: "Runtime") -> bool:
         """For a file that a tool meets on its way, about which nobody is asked."""
         names = ("deny",) if self.wanted is False else ("deny", "ask")
-        barred = [rule for name in names for rule in self.rules[name] if rule.tool in _READERS]
+        barred = [
+            rule for name in names for rule in self._restricting(name) if rule.tool in _READERS
+        ]
         return not barred or not any(map(self._path(path, runtime).may_match, barred))
 
     def refuse_if_denied(self, kind: str, path: str, runtime: "Runtime") -> None:
         """For a file of rift's own, which a tool may change without a question."""
+        self._refuse_in_plan_mode(kind != "read")
         self._need("", kind, self._path(path, runtime), runtime)
 
     def check(self, tool: Tool, args: Json, context: ToolContext) -> None:
         """Returns only if the call may go ahead."""
         text = str(args.get(tool.subject or "", "." if tool.kind in PATH_KINDS else ""))
+        self._refuse_in_plan_mode(self.read_only and not _only_looks(tool, text))
         if tool.kind in PATH_KINDS:
             subject = self._path(context.path(text), context.runtime)
         elif tool.kind == "bash":
@@ -92,7 +110,9 @@ class Gate:
 
     def approve(self, tool: Tool, change: Change, context: ToolContext) -> Change:
         """The change to write, which a review may have amended."""
-        runtime, kind = context.runtime, "write" if tool.kind == "write" else "edit"
+        self._refuse_in_plan_mode(True)
+        runtime = context.runtime
+        kind = "write" if tool.kind == "write" else "edit"
         subject = self._path(change.path, runtime)
         if runtime.fence and not _is_inside(os.path.realpath(change.path), runtime.fence):
             raise Blocked(f"Change only files inside {runtime.cwd}.")
@@ -107,15 +127,27 @@ class Gate:
 
     def _need(self, name: str, kind: str, subject: _Subject, runtime: "Runtime") -> str | None:
         """What calls for a question, if anything does: a `rule` or the `mode`."""
-        found = {key: [r for r in self.rules[key] if r.covers(name, kind)] for key in rules.LISTS}
-        if rule := next(filter(subject.may_match, found["deny"]), None):
+
+        def covering(candidates: list[Rule]) -> list[Rule]:
+            return [rule for rule in candidates if rule.covers(name, kind)]
+
+        if rule := next(filter(subject.may_match, covering(self._restricting("deny"))), None):
             raise Blocked(f"Denied by the user's rule {rule.text}. Do not try another way.")
-        if self.wanted is not False and any(map(subject.may_match, found["ask"])):
+        is_asked = any(map(subject.may_match, covering(self._restricting("ask"))))
+        if self.wanted is not False and (is_asked or subject.is_guarded):
             return "rule"
-        granted = [*found["allow"], *(rule for rule in self._session if rule.covers(name, kind))]
+        granted = covering([*self.rules["allow"], *self._session])
         if any(rule.pattern is None for rule in granted) or subject.is_allowed(granted):
             return None
         return "mode" if kind in _ASKING_KINDS and self.approves(runtime) else None
+
+    def _restricting(self, name: str) -> list[Rule]:
+        """The `deny` or the `ask` rules, each also as it was meant."""
+        return [*self.rules[name], *(rule.as_meant() for rule in self.rules[name])]
+
+    def _refuse_in_plan_mode(self, changes_something: bool) -> None:
+        if self.read_only and changes_something:
+            raise Blocked(PLAN_MODE_REFUSAL)
 
     def _ask(
         self, tool: Tool, subject: _Subject, need: str, request: Request, ctx: ToolContext
@@ -160,7 +192,8 @@ class Gate:
             runtime.disk.update("user", keys, lambda old: [*dict.fromkeys([*(old or []), *grants])])
 
     def _path(self, path: str, runtime: "Runtime") -> _Subject:
-        roots, real = {runtime.cwd, *self._roots}, os.path.realpath(path)
+        roots = {runtime.cwd, *self._roots}
+        real = os.path.realpath(path)
         folder = os.path.dirname(real)
         is_plain = not re.search(r"[*?\[{\\]", folder) and _is_inside(real, runtime.cwd)
         return _Subject(
@@ -170,32 +203,42 @@ class Gate:
                 not re.search(r"[/\\]\.git[/\\]", real)
                 and any(rule.matches_path(real, roots) for rule in allowed)
             ),
-            (f"Edit({folder}/**)",) * is_plain,
+            (f"Edit({folder}/**)",) if is_plain else (),
         )
 
     def _shell(self, line: str, context: ToolContext) -> _Subject:
-        found, runtime = shell.analyse(line), context.runtime
-        if any(map(rules.is_always_denied, found.possible)) or _FORK_BOMB.search(line):
+        runtime = context.runtime
+        found = shell.analyse(line, context.cwd, runtime.env)
+        if found.is_fork_bomb or any(map(rules.is_always_denied, found.possible)):
             raise Blocked("Denied by the built-in deny list. Do not try another way.")
-        needs = [
-            self._need("", kind, self._path(context.path(target), runtime), runtime)
-            for kind, targets in (("read", found.reads), ("write", found.writes))
-            for target in targets
-        ]
-        is_plain = found.certain and not any(needs) and "$" not in "".join(found.writes)
-        is_plain &= not (found.writes and ["cd"] in (argv[:1] for argv in found.possible))
+        is_plain = found.certain
+        is_guarded = False  # An ask rule covers one of its files.
+        for use in dict.fromkeys(found.files):
+            need = self._need("", use.kind, self._path(use.path, runtime), runtime)
+            is_guarded |= need == "rule"
+            is_plain &= not (need and use.is_redirect)
+        # After `cd`, an allow rule for a path would rest on a guess at where the shell is.
+        if any(use.kind == "write" and use.is_redirect for use in found.files):
+            is_plain &= not any(argv[0] in ("cd", "pushd") for argv in found.possible)
         texts = {" ".join(line.split()), *found.written}
         for program, *words in (*found.possible, *found.guessed):
             texts |= {" ".join([name, *words]) for name in (program, os.path.basename(program))}
-        grants = [_family(text) for text in found.written] if is_plain else []
+        families = [_family(text) for text in found.written] if is_plain else []
         return _Subject(
             lambda rule: any(map(rule.matches_text, texts)),
             lambda allowed: (
                 is_plain
                 and all(any(rule.matches_text(text) for rule in allowed) for text in found.written)
             ),
-            () if None in grants else tuple(dict.fromkeys(f"Bash({each})" for each in grants)),
+            () if None in families else tuple(dict.fromkeys(f"Bash({each})" for each in families)),
+            is_guarded,
         )
+
+
+def _only_looks(tool: Tool, subject: str) -> bool:
+    if tool.kind == "bash":
+        return read_only.only_looks(subject)
+    return tool.kind in ("read", "fetch", "internal") or tool.read_only
 
 
 def _denial(answer: Answer) -> str:
@@ -209,8 +252,10 @@ def _plain(tool: Tool, text: str) -> _Subject:
     forms = {text}
     if tool.kind == "fetch":  # With and without a port, and whatever its case and user name.
         parts = urlsplit(text)
-        host, rest = (parts.hostname or "").rstrip("."), parts.path or "/"
-        rest += f"?{parts.query}" * bool(parts.query)
+        host = (parts.hostname or "").rstrip(".")
+        rest = parts.path or "/"
+        if parts.query:
+            rest += f"?{parts.query}"
         forms |= {f"{parts.scheme}://{each}{rest}" for each in (host, f"{host}:{parts.port}")}
     return _Subject(
         lambda rule: any(map(rule.matches_text, forms)),

@@ -14,6 +14,13 @@ from rift.messages import Json
 LISTS = ("deny", "ask", "allow")
 PATH_KINDS = ("read", "write", "edit")
 _RULE = re.compile(r"\s*([\w*-]+)\s*(?:\((.*)\))?\s*", re.DOTALL)
+_OTHER_NAMES = {
+    "bash": ("shell", "sh", "run", "exec", "command", "terminal", "run_shell_command"),
+    "edit": ("multiedit", "edit_file", "patch", "apply_patch"),
+    "write": ("write_file", "writefile"),
+    "read": ("read_file", "readfile", "view"),
+    "fetch": ("webfetch", "web_fetch"),
+}
 _NEVER = re.compile(r"sudo|doas|su|mkfs(\..*)?|mkswap|wipefs|shutdown|reboot|halt|poweroff")
 _EVERYTHING = re.compile(r"(?:/|~|\$HOME|\$\{HOME\})[/.*]*")
 
@@ -29,6 +36,28 @@ class Rule:
         if not isinstance(text, str) or not (found := _RULE.fullmatch(text)):
             raise ConfigurationError(f"{text!r} is no rule. Write one like Bash(git push *).")
         return cls(text.strip(), found[1].lower(), (found[2] or "").strip() or None)
+
+    @property
+    def meant_tool(self) -> str | None:
+        """The tool that another agent's name for it stands for."""
+        return next((ours for ours, theirs in _OTHER_NAMES.items() if self.tool in theirs), None)
+
+    @property
+    def has_stray_bracket(self) -> bool:
+        """As in `Bash(a))`, `Bash((a)` and `Bash(a), Bash(b)`."""
+        depth = 0
+        for mark in re.findall(r"[()]", self.pattern or ""):
+            depth += 1 if mark == "(" else -1
+            if depth < 0:
+                return True
+        return depth > 0
+
+    def as_meant(self) -> "Rule":
+        """With a slip put right. Only for a rule that restricts, where more is the safe side."""
+        pattern = self.pattern
+        if pattern and self.has_stray_bracket:
+            pattern = pattern.strip("() ") or None
+        return Rule(self.text, self.meant_tool or self.tool, pattern)
 
     def covers(self, name: str, kind: str) -> bool:
         kinds = (kind, "edit") if kind == "write" else (kind,)
@@ -46,12 +75,19 @@ class Rule:
         """`path` is absolute. A relative pattern starts at any of `roots`."""
         if self.pattern is None:
             return True
-        pattern = os.path.expanduser(self.pattern).replace(os.sep, "/")
-        parts = (pattern + "**" * pattern.endswith("/")).split("/")
-        at = next((at for at, part in enumerate(parts) if re.search(r"[*?\[{]", part)), len(parts))
-        fixed, rest = "/".join(parts[:at]) or "/" * pattern.startswith("/"), "/".join(parts[at:])
+        fixed, rest = _split_at_wildcard(os.path.expanduser(self.pattern).replace(os.sep, "/"))
         bases = (form for root in roots for form in spellings(os.path.join(root, fixed)))
         return any(_matcher(base, rest)(each) for base in bases for each in (path, f"{path}/"))
+
+
+def _split_at_wildcard(pattern: str) -> tuple[str, str]:
+    """The folders before the first wildcard, and the rest."""
+    parts = (f"{pattern}**" if pattern.endswith("/") else pattern).split("/")
+    at = next((at for at, part in enumerate(parts) if re.search(r"[*?\[{]", part)), len(parts))
+    fixed = "/".join(parts[:at])
+    if not fixed and pattern.startswith("/"):
+        fixed = "/"
+    return fixed, "/".join(parts[at:])
 
 
 @functools.lru_cache(256)
@@ -60,7 +96,8 @@ def _matcher(base: str, rest: str) -> Callable[[str], bool]:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE
-    flags |= glob.IGNORECASE * (sys.platform in ("darwin", "win32"))
+    if sys.platform in ("darwin", "win32"):
+        flags |= glob.IGNORECASE
     start = glob.escape(base.replace(os.sep, "/")).rstrip("/")
     return glob.compile(f"{start}/{rest or '**'}", flags=flags).match
 
@@ -78,7 +115,8 @@ def from_settings(permissions: Json) -> dict[str, list[Rule]]:
 
 
 def is_always_denied(argv: list[str]) -> bool:
-    program, words = os.path.basename(argv[0]), argv[1:]
+    program = os.path.basename(argv[0])
+    words = argv[1:]
     if program in ("rm", "chmod", "chown"):
         is_recursive = any(re.fullmatch(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive", w) for w in words)
         return is_recursive and any(map(_EVERYTHING.fullmatch, words))

@@ -1,199 +1,343 @@
-"""Every command that a shell line may run, by a full bash grammar."""
+"""Every command that a shell line may run, and every file that it names, by bash's grammar."""
 
-import functools
 import os
 import re
 import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from rift.errors import Blocked
+from rift.runtime.permissions import flow, grammar, places, programs
+from rift.runtime.permissions.grammar import PIPES, Step
+from rift.runtime.permissions.places import Folders
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 MAX_LINE = 128 << 10
 MAX_DEPTH = 8
 MAX_COMMANDS = 2000
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
-# These run a command that is among their arguments.
-_RUNNERS = {
-    *("builtin", "busybox", "chroot", "chrt", "command", "coproc", "doas", "env", "exec", "flock"),
-    *("ionice", "nice", "nohup", "rtk", "script", "setsid", "sift", "stdbuf", "strace", "sudo"),
-    *("taskset", "time", "timeout", "unbuffer", "watch", "xargs"),
-    *("uv", "uvx", "poetry", "npx", "pnpm", "bundle"),
-}
-_VERBS = {"run", "proxy", "summary", "err", "test", "exec"}
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_TOO_MUCH = "This command is too long or too deeply nested to check. Simplify it."
+_SEQUENCES = ("compound_statement", "do_group")
+_SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "while_statement", "case_item", "ERROR")
+_COMPUTED = re.compile(r"[$`*?\[{]")
+_VARIABLE = re.compile(r"\$(?:\{([A-Za-z]\w*)\}|([A-Za-z]\w*))")
+_SET_BY_THE_SHELL = ("REPLY", "MAPFILE", "OPTARG", "BASH_")
+_FORK_BOMB = re.compile(r"([\w:]{1,32})\(\)\s*\{\s*\1\s*\|\s*\1\s*&")
+
+
+class FileUse(NamedTuple):
+    kind: str  # read or write
+    path: str
+    is_redirect: bool
 
 
 @dataclass
 class Analysis:
     written: list[str] = field(default_factory=list)  # As an allow rule must match them.
     possible: list[list[str]] = field(default_factory=list)  # As any other rule may.
-    guessed: list[list[str]] = field(default_factory=list)  # From any word of an uncertain line.
-    reads: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
-    certain: bool = True  # False if something runs that cannot be read from the line.
+    guessed: list[list[str]] = field(default_factory=list)  # From words that might be run.
+    files: list[FileUse] = field(default_factory=list)
+    certain: bool = True  # False if `written` and `files` may not be all that the line does.
+    is_fork_bomb: bool = False
 
 
-@functools.cache
-def _language() -> object:
-    import tree_sitter_bash
-    from tree_sitter import Language
+@dataclass(frozen=True)
+class _Scope:
+    folders: Folders
+    depth: int = 0  # Of scripts inside words.
+    is_captured: bool = False  # What is printed here may reach another command.
 
-    return Language(tree_sitter_bash.language())
+    def at(self, folders: Folders) -> "_Scope":
+        return replace(self, folders=folders)
+
+    def deeper(self) -> "_Scope":
+        return replace(self, depth=self.depth + 1)
 
 
-def _parser() -> "Parser":
-    from tree_sitter import Parser
+class _Outcome(NamedTuple):
+    """Where the shell may be after a command."""
 
-    return Parser(_language())  # type: ignore[arg-type]
+    if_ok: Folders
+    if_failed: Folders
+
+    @property
+    def either(self) -> Folders:
+        return self.if_ok | self.if_failed
 
 
-def analyse(line: str) -> Analysis:
+def _staying(folders: Folders) -> _Outcome:
+    return _Outcome(folders, folders)
+
+
+def analyse(line: str, cwd: str = ".", env: Mapping[str, str] | None = None) -> Analysis:
     if len(line) > MAX_LINE:
         raise Blocked(f"A command may have {MAX_LINE >> 10} KiB. Write a script to a file.")
-    found = Analysis()
-    _read_line(line, found, 0)
-    if not found.certain:  # Any of its words may then start a command.
-        bare = re.sub(r"""\$?["']|\\\n?""", "", line).replace(",", " ")
-        for words in filter(None, map(str.split, re.split(r"[;&|()`\n{}<>=]", bare))):
-            found.possible.append(words)
-            found.guessed += (words[at : at + 32] for at in range(1, len(words)))
-    return found
+    try:
+        return _Reader(line, env or {}).read(cwd)
+    except RecursionError:
+        raise Blocked(_TOO_MUCH) from None
 
 
-def _check_limits(found: Analysis, depth: int) -> None:
-    if depth > MAX_DEPTH or len(found.possible) > MAX_COMMANDS:
-        raise Blocked("This command is too long or too deeply nested to check. Simplify it.")
+class _Reader:
+    def __init__(self, line: str, env: Mapping[str, str]) -> None:
+        self._line = line
+        self._found = Analysis()
+        self._names = places.Names(env)
+        self._functions: dict[str, Node] = {}
+        self._visited: set[str] = set()  # Where `cd -` and `popd` may lead.
+        self._runs_text = False  # It runs something that it computes, perhaps from its own words.
+        self._is_misparsed = False
+        self._harmless: list[Node] = []  # Words that are only ever printed or searched for.
 
+    def read(self, cwd: str) -> Analysis:
+        self._script(self._line, _Scope(frozenset([cwd])))
+        if self._runs_text:
+            self._found.certain = False
+            self._guess()
+        return self._found
 
-def _read_line(line: str, found: Analysis, depth: int) -> None:
-    _check_limits(found, depth)
-    root = _parser().parse(line.encode(errors="replace")).root_node
-    # The grammar ends a word at a line continuation, and the shell does not.
-    found.certain &= not root.has_error and not re.search(r"\S\\\n\S", line)
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        pending += reversed(node.children)
-        if node.type == "command":
-            _read_command(node, found, depth)
-        elif node.type == "file_redirect":
-            _read_redirect(node, found)
-        elif node.type in ("declaration_command", "unset_command") or (
-            node.type == "variable_assignment" and node.parent and node.parent.type != "command"
-        ):
-            found.written.append(_text(node))
-        elif node.type == "for_statement":  # It assigns, and its variable may be PATH.
-            found.certain &= _text(node.child_by_field_name("variable") or node).islower()
-        elif node.type in ("heredoc_body", "expansion", "regex") and re.search(
-            r"`|\$\(", _text(node)
-        ):
-            found.certain &= _is_quoted_heredoc(node)  # The grammar misses some of these.
-        elif node.type == "command_substitution":
-            found.certain &= "\\`" not in _text(node)
+    def _guess(self) -> None:
+        """Take any word that could be run for the start of a command."""
+        data = bytearray(self._line.encode(errors="replace"))
+        can_recall = re.search(r"\$\{?(?:_\b|BASH_)", self._line)  # Its own earlier words.
+        for node in () if self._is_misparsed or can_recall else self._harmless:
+            data[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
+        line = data.decode(errors="replace")
+        self._found.is_fork_bomb |= bool(_FORK_BOMB.search(line))
+        unquoted = re.sub(r"""\$?["']|\\\n?""", "", line).replace(",", " ")
+        for piece in re.split(r"[;&|()`\n{}<>=]", unquoted):
+            if words := piece.split():
+                self._found.possible.append(words)
+                self._guess_among(words[1:])
 
+    def _guess_among(self, words: list[str]) -> None:
+        self._found.guessed += (words[at : at + 32] for at in range(len(words)))
 
-def _is_quoted_heredoc(node: "Node") -> bool:
-    siblings = node.parent.children if node.parent else []
-    return any(each.type == "heredoc_start" and _text(each)[0] in "'\"" for each in siblings)
+    def _check_limits(self, scope: _Scope) -> None:
+        is_too_long = len(self._found.possible) > MAX_COMMANDS or len(scope.folders) > places.MOST
+        if is_too_long or scope.depth > MAX_DEPTH:
+            raise Blocked(_TOO_MUCH)
 
+    def _script(self, script: str, scope: _Scope) -> _Outcome:
+        self._check_limits(scope)
+        # The grammar ends a word at a line continuation, and the shell does not.
+        joined = re.sub(r"(?<=\S)(?:\\\n)+(?=\S)", "", script)
+        if joined != script:
+            self._found.certain = False
+            self._script(joined, scope.deeper())
+        root = grammar.parse(script)
+        if root.has_error:
+            self._runs_text = True
+            self._is_misparsed = True
+        return self._sequence(root.children, scope)
 
-def _text(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+    def _sequence(self, nodes: Iterable["Node"], scope: _Scope) -> _Outcome:
+        nowhere: Folders = frozenset()
+        outcome = _staying(scope.folders)
+        start = list_start = scope.folders
+        skipped = _staying(nowhere)  # Where the shell is if `&&` or `||` skips the step.
+        steps = grammar.steps(nodes)
+        for step, is_captured in zip(steps, flow.captured(steps), strict=True):
+            if step.joined_by == "&&":
+                start = outcome.if_ok
+                skipped = _Outcome(nowhere, outcome.if_failed)
+            elif step.joined_by == "||":
+                start = outcome.if_failed or outcome.if_ok
+                skipped = _Outcome(outcome.if_ok, nowhere)
+            elif step.joined_by not in PIPES:
+                start = list_start = list_start if step.joined_by == "&" else outcome.either
+                skipped = _staying(nowhere)
+            own = self._step(step, _Scope(start, scope.depth, scope.is_captured or is_captured))
+            if step.joined_by in PIPES or step.followed_by in PIPES:
+                own = _staying(start)
+            outcome = _Outcome(own.if_ok | skipped.if_ok, own.if_failed | skipped.if_failed)
+        return outcome
 
+    def _step(self, step: Step, scope: _Scope) -> _Outcome:
+        self._check_limits(scope)
+        for redirect in step.redirects:
+            self._redirect(redirect, scope)
+        if not step.node:
+            return _staying(scope.folders)
+        if step.node.type != "command":
+            for each in step.late_words:
+                self._found.certain = False
+                self._node(each, scope)
+            return self._node(step.node, scope)
+        assignments = [each for each in step.node.children if each.type == "variable_assignment"]
+        for each in (*step.node.children, *step.late_words):
+            if each not in step.redirects:
+                self._node(each, scope)
+        if not (argv := list(map(grammar.word, step.words))):
+            return _staying(scope.folders)
+        inner = argv[3:] if argv[:3] == ["sift", "run", "--"] else argv
+        self._found.written.append(" ".join([*map(grammar.text, assignments), *inner]))
+        if flow.is_text_only(step) and not scope.is_captured and not scope.depth:
+            self._harmless += flow.plain_text(step)
+        return self._argv(argv, scope, flow.input_of(step))
 
-def _word(node: "Node") -> str:
-    """Without its quotes. An expansion stays as it was written."""
-    if node.type in ("command_name", "concatenation"):
-        return "".join(map(_word, node.children))
-    text = _text(node)
-    if node.type == "raw_string":
-        return text[1:-1]
-    if node.type == "ansi_c_string":
-        return text[2:-1].encode("latin-1", "replace").decode("unicode_escape", "replace")
-    if node.type == "string":
-        return re.sub(r'\\([$`"\\])', r"\1", text[1:-1])
-    return _ESCAPE.sub(r"\1", text) if node.type == "word" else text
+    def _node(self, node: "Node", scope: _Scope) -> _Outcome:
+        """Anything but a simple command: a compound one, an assignment, or a word."""
+        written = grammar.text(node)
+        if node.type in _SEQUENCES:
+            return self._sequence(node.children, scope)
+        if node.type in _BRANCHES:
+            return _staying(scope.folders | self._sequence(node.children, scope).either)
+        if node.type in _SUBSHELLS:
+            is_captured = scope.is_captured or node.type != "subshell"
+            self._sequence(node.children, replace(scope, is_captured=is_captured))
+            if written.startswith("`") and "\\" in written:  # The grammar misses nested ones.
+                self._substitutions(written, scope)
+            return _staying(scope.folders)
+        if node.type == "function_definition":
+            self._found.is_fork_bomb |= bool(_FORK_BOMB.search(written))
+            self._functions[grammar.text(node.child_by_field_name("name") or node)] = node
+            self._sequence(node.children, replace(scope, is_captured=True))
+            return _staying(scope.folders)
+        if node.type in ("expansion", "regex"):  # The grammar misses some in these too.
+            self._substitutions(written, scope)
+        elif node.type == "comment" and not scope.depth:
+            self._harmless.append(node)
+        self._note_assignment(node)
+        folders = scope.folders
+        if node.child_count:
+            folders |= self._sequence(node.children, scope).either
+        return _staying(folders)
 
+    def _note_assignment(self, node: "Node") -> None:
+        name = node.child_by_field_name("variable" if node.type == "for_statement" else "name")
+        if name and node.type in ("for_statement", "variable_assignment"):
+            values = list(map(grammar.word, node.children_by_field_name("value")))
+            self._names.assign(grammar.text(name), values)
+        if node.type == "for_statement":  # Its variable may be PATH.
+            self._found.certain &= grammar.text(name or node).islower()
+        stands_alone = node.parent is not None and node.parent.type != "command"
+        is_declaration = node.type in ("declaration_command", "unset_command")
+        if is_declaration or (node.type == "variable_assignment" and stands_alone):
+            self._found.written.append(grammar.text(node))
 
-def _read_redirect(node: "Node", found: Analysis) -> None:
-    for target in map(_word, node.children_by_field_name("destination")[:1]):
-        is_copy = any(child.type in (">&", "<&") for child in node.children)
-        if not re.fullmatch(r"/dev/(?:null|stdout|stderr)" + r"|\d+|-" * is_copy, target):
-            is_input = any(child.type == "<" for child in node.children)
-            (found.reads if is_input else found.writes).append(target)
-    # The grammar gives a redirect the words after it, as in `git 2>log push`.
-    found.certain &= len(node.children_by_field_name("destination")) <= 1
-    if not found.certain and node.parent:
-        before = [_word(word) for each in node.parent.children[:1] for word in each.named_children]
-        after = map(_word, node.children_by_field_name("destination")[1:])
-        found.possible.append([*before, *after] or [""])
+    def _substitutions(self, expanded: str, scope: _Scope) -> None:
+        for script in grammar.substitutions(expanded):
+            self._found.certain = False
+            if script is None:
+                self._runs_text = True
+                self._is_misparsed = True
+            else:
+                self._script(script, replace(scope.deeper(), is_captured=True))
 
+    def _redirect(self, node: "Node", scope: _Scope) -> None:
+        if node.type == "heredoc_redirect":
+            body, is_expanded = grammar.here_document(node)
+            if body and is_expanded:
+                self._substitutions(grammar.text(body), scope)
+            return
+        late_words = node.children_by_field_name("destination")[1:]
+        for child in node.named_children:
+            if child not in late_words:
+                self._node(child, scope)
+        if use := flow.redirected_file(node):
+            kind, target = use
+            self._found.certain &= kind == "read" or not _COMPUTED.search(target)
+            self._note_file(kind, target, scope, is_redirect=True)
 
-def _read_command(node: "Node", found: Analysis, depth: int) -> None:
-    parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-    if not (argv := list(map(_word, parts))):
-        return
-    assigned = [_text(each) for each in node.children if each.type == "variable_assignment"]
-    inner = argv[3:] if argv[:3] == ["sift", "run", "--"] else argv
-    found.written.append(" ".join([*assigned, *inner]))
-    _read_argv(argv, found, depth)
+    def _note_file(self, kind: str, word: str, scope: _Scope, *, is_redirect: bool) -> None:
+        paths = sorted(self._names.paths(word, scope.folders))
+        self._found.files += (FileUse(kind, path, is_redirect) for path in paths)
 
+    def _argv(self, argv: list[str], scope: _Scope, given: str | None) -> _Outcome:
+        """`given` is its input, if the line spells that out."""
+        self._check_limits(scope)
+        self._found.possible.append(argv)
+        program = os.path.basename(argv[0])
+        rest = argv[1:]
+        for kind, word in programs.named_files(argv):
+            self._note_file(kind, word, scope, is_redirect=False)
+        if argv[0] != "[" and _COMPUTED.search(argv[0]):
+            self._computed_name(argv, scope, given)
+        if function := self._functions.pop(argv[0], None):  # Taken out, since it may call itself.
+            outcome = self._sequence(function.children, replace(scope, is_captured=True))
+            self._functions[argv[0]] = function
+            return outcome
+        if program in ("cd", "pushd", "popd"):
+            return self._change_folder(rest, program, scope)
+        if program in ("eval", "trap", "alias"):
+            self._found.certain &= program == "eval"
+            script = " ".join(rest).removeprefix("-- ")
+            if program == "alias":
+                script = script.partition("=")[2]
+            outcome = self._script(script, scope.deeper())
+            return outcome if program == "eval" else _staying(scope.folders)
+        if program in programs.RUNNERS and argv[:2] not in (["command", "-v"], ["command", "-V"]):
+            return self._runner(program, rest, scope.deeper(), given)
+        self._other_program(program, rest, scope.deeper(), given)
+        return _staying(scope.folders)
 
-def _read_argv(argv: list[str], found: Analysis, depth: int) -> None:
-    _check_limits(found, depth)
-    found.possible.append(argv)
-    found.certain &= argv[0] == "[" or not re.search(r"[$`*?\[{]", argv[0])
-    program, rest = os.path.basename(argv[0]), argv[1:]
-    if program in _SHELLS:
-        _read_shell(rest, found, depth + 1)
-    elif program in ("eval", "trap", "alias"):
-        script = " ".join(rest).removeprefix("-- ")
-        _read_line(script.partition("=")[2] if program == "alias" else script, found, depth + 1)
-        found.certain &= program == "eval"
-    elif program.startswith("python") and rest[:2] == ["-m", "sift"]:
-        _read_argv(rest[1:], found, depth + 1)
-    elif program in ("source", "."):
-        found.certain &= not any(word.startswith(("<(", "/dev/")) for word in rest)
-    elif program == "find":
-        for at in (at for at, word in enumerate(rest[:-1]) if re.match("-exec|-ok", word)):
-            _read_argv(
-                [word for word in rest[at + 1 :] if word not in ";+"] or [""], found, depth + 1
-            )
-    elif program == "git":  # As if `-C dir` and the like were not there.
-        found.possible += (["git", *words] for words in _operands(rest, set()))
-    elif program in _RUNNERS and argv[:2] not in (["command", "-v"], ["command", "-V"]):
-        found.certain &= not any(re.match(r"-\w*S.|--split", word) for word in rest[:8])
-        rest = [re.sub(r"^(?:-\w*?S|--split-string=)(?=.)", "", word) for word in rest]
-        for words in _operands(rest, _VERBS, skips_one=program in ("chroot", "flock", "taskset")):
-            _read_argv(words, found, depth + 1)
-            if " " in words[0]:  # As for `env -S` and `watch`.
-                _read_line(f"{words[0]} {shlex.join(words[1:])}", found, depth + 1)
+    def _other_program(
+        self, program: str, rest: list[str], scope: _Scope, given: str | None
+    ) -> None:
+        if program in programs.SHELLS:
+            self._shell(rest, scope, given)
+        elif program.startswith("python") and rest[:2] == ["-m", "sift"]:
+            self._argv(rest[1:], scope, given)
+        elif program in ("source", "."):
+            self._runs_text |= any(word.startswith(("<(", "/dev/")) for word in rest)
+        elif program == "find":
+            for at, word in enumerate(rest[:-1]):
+                if re.match("-exec|-ok", word):
+                    inner = [each for each in rest[at + 1 :] if each not in ";+"]
+                    self._argv(inner or [""], scope, None)
+        elif program == "git":  # As if `-C dir` and the like were not there.
+            self._found.possible += (["git", *w] for w in programs.inner_commands("git", rest))
 
+    def _computed_name(self, argv: list[str], scope: _Scope, given: str | None) -> None:
+        """A name from the environment may be any program, but holds none of the line's words."""
+        self._found.certain = False
+        variables = [a or b for a, b in _VARIABLE.findall(argv[0])]
+        if any(map(self._may_set, variables)) or _COMPUTED.search(_VARIABLE.sub("", argv[0])):
+            self._runs_text = True
+        else:
+            self._guess_among(argv[1:])
+            self._shell(argv[1:], scope.deeper(), given)
 
-def _read_shell(words: list[str], found: Analysis, depth: int) -> None:
-    values = {at + 1 for at, word in enumerate(words) if re.fullmatch(r"[-+][a-zA-Z]*[oO]", word)}
-    operands = [word for at, word in enumerate(words) if at not in values and word[:1] not in "-+"]
-    if any(re.fullmatch(r"-[a-zA-Z]*c[a-zA-Z]*", word) for word in words):
-        for script in operands[:1]:
-            _read_line(script, found, depth)
-    else:  # It may run its standard input.
-        is_file = bool(operands) and not operands[0].startswith(("/dev/", "/proc/", "<("))
-        found.certain &= is_file and not any(re.fullmatch(r"-[a-z]*s[a-z]*", w) for w in words)
+    def _may_set(self, variable: str) -> bool:
+        bare_use = rf"(?<![$\w{{]){variable}\b|{variable}:?="
+        return variable.startswith(_SET_BY_THE_SHELL) or bool(re.search(bare_use, self._line))
 
+    def _shell(self, words: list[str], scope: _Scope, given: str | None) -> None:
+        if (script := programs.shell_script(words)) is not None:
+            self._script(script, scope)
+        elif programs.shell_reads_input(words):
+            self._found.certain = False
+            # What the outer shell expands in the input could be anything.
+            self._runs_text |= given is None or bool(re.search(r"[$`\\]", given))
+            self._script(given or "", scope)
 
-def _operands(words: list[str], verbs: set[str], skips_one: bool = False) -> Iterator[list[str]]:
-    """Each place where the inner command may start. A word after an option may be its value."""
-    for at, word in enumerate(words):
-        if re.match(r"-|[\w.]+=|[\d.]+[smhd]?$", word):
-            continue
-        yield words[at:]
-        before = words[at - 1] if at else ""
-        if word not in verbs and (not before.startswith("-") or before == "--"):
-            if not skips_one:
-                return
-            skips_one = False
+    def _runner(self, program: str, words: list[str], scope: _Scope, given: str | None) -> _Outcome:
+        if program == "env":
+            self._runs_text |= any(re.match(r"-\w*S.|--split", word) for word in words[:8])
+            words = [re.sub(r"^(?:-\w*?S|--split-string=)(?=.)", "", word) for word in words]
+            if folder := re.search(r"(?:^| )(?:-C ?|--chdir[= ])(\S+)", " ".join(words[:8])):
+                scope = scope.at(scope.folders | self._names.paths(folder[1], scope.folders))
+        outcome = _staying(scope.folders)
+        for argv in programs.inner_commands(program, words):
+            inner = self._argv(argv, scope, None if program == "xargs" else given)
+            if program in ("builtin", "command", "time"):  # These run `cd` in this very shell.
+                outcome = inner
+            if " " in argv[0]:  # As for `env -S` and `watch`.
+                self._script(f"{argv[0]} {shlex.join(argv[1:])}", scope)
+        return outcome
+
+    def _change_folder(self, words: list[str], program: str, scope: _Scope) -> _Outcome:
+        self._visited |= scope.folders
+        operands = [word for word in words if not re.fullmatch(r"-[-LPen]+", word)]
+        target = operands[0] if operands else "~"
+        if program == "popd" or target in ("-", "$OLDPWD"):
+            return _staying(frozenset(self._visited - scope.folders or self._visited))
+        paths = self._names.paths(target, scope.folders)
+        reached = frozenset(map(os.path.normpath, paths))
+        if _COMPUTED.search(target) and not all(map(os.path.isdir, reached)):
+            return _staying(reached | scope.folders)
+        return _Outcome(reached, frozenset() if all(map(os.path.isdir, paths)) else scope.folders)
