@@ -189,3 +189,113 @@ def test_the_reference_client(model):
     argv = [sys.executable, ROOT / "examples/serve_client.py", "go"]
     shown = subprocess.check_output(argv, input=b"allow once\n", env=env, timeout=PATIENCE)
     assert (shown.endswith(b"Made it.\n"), os.path.exists("ran")) == (True, True)
+
+
+# Counts, times and sentences for people. Only their types are a promise.
+_VARYING = {"used", "stats", "version", "session", "saved_at", "call_id", "preview", "note"}
+
+
+def assert_same_or_more(now, then, key=""):
+    assert type(now) is type(then), key
+    if isinstance(then, dict):
+        for name, value in then.items():
+            is_prose = name == "text" and then.get("event") in ("info", "warning")
+            if name in _VARYING or is_prose or (name, key) == ("path", "items"):
+                assert type(now[name]) is type(value), name
+            else:
+                assert_same_or_more(now[name], value, name)
+    elif key == "commands":
+        assert now[: len(then)] == then
+    elif isinstance(then, list):
+        for ours, theirs in zip(now, then, strict=True):
+            assert_same_or_more(ours, theirs, key)
+    else:
+        assert now == then, key
+
+
+def test_the_first_releases_recorded_exchange(serve, model):
+    recorded = (ROOT / "tests/fixtures/stored/rift-serve-v1.jsonl").read_text()
+    client = serve()
+    for line in map(json.loads, recorded.replace("PROJECT", os.getcwd()).splitlines()):
+        if "cmd" in line:
+            client.send(**line)
+        elif "event" in line:
+            assert_same_or_more(json.loads(client.lines.get(timeout=PATIENCE)), line)
+        else:
+            model.script(*[Say(**step) for step in line["model"]])
+
+
+def test_state_redraws_calls_and_an_open_review_whose_hunks_are_chosen(serve, model):
+    lines = [f"line {number}\n" for number in range(20)]
+    put("a", "".join(lines))
+    changed = "".join(["first\n", *lines[1:-1], "last\n"])
+    model.script(call("read", path="a"), call("write", path="a", content=changed))
+    client = serve().send("hello", edit_review=True, all_events=True).send("prompt", text="go")
+    review = client.until("edit_review")
+    state = client.send("get_state", ref=7).until("state")
+    names = [event["event"] for event in state["events"]]
+    assert (state["ref"], state["events"][-1]) == (7, review)
+    assert names[:5] == ["status", "turn_start", "tool_start", "tool_result", "tool_start"]
+    client.send("edit_decision", id=review["id"], apply=True, rejected=[2])
+    assert "below 2" in client.until("warning")["text"]
+    client.send("edit_decision", id=review["id"], apply=True, rejected=[0])
+    edit = client.until("edit_diff")
+    assert Path("a").read_text() == "".join([*lines[:-1], "last\n"])
+    whole = client.send("get_call", call_id=edit["call_id"]).until("call")
+    assert whole["old"] == "".join(lines)
+
+
+def test_steering_withdrawing_and_a_reason(serve, model):
+    model.script(call("bash", command="true"))
+    client = serve().send("submit", text="go")
+    ask = client.until("ask")
+    [regret] = client.send("steer", text="never mind").until("queue")["items"]
+    assert client.send("withdraw", id=regret["id"]).until("withdrawn")["texts"] == ["never mind"]
+    client.send("steer", text="be brief").send(
+        "answer", id=ask["id"], text="deny", reason="no need"
+    )
+    assert client.until("ask_closed")["id"] == ask["id"]
+    client.until("steered")
+    client.until("done")
+    assert "no need" in model.results[0]
+    assert model.requests[-1]["messages"][-1]["content"] == "be brief"
+
+
+def test_commands_completion_images_and_switches(serve, model):
+    put("src/my cart.py", "")
+    client = serve()
+    assert "cost" in [
+        each["name"] for each in client.send("list_commands").until("commands")["items"]
+    ]
+    assert client.send("command", name="nothing").until("command_done")["ok"] is False
+    found = client.send("complete", text='see @"my c').until("completions")
+    assert (found["start"], found["items"][0]["text"]) == (4, '@"src/my cart.py"')
+    assert client.send("set_effort", effort="low").until("status")["effort"] == "low"
+    assert client.send("set_read_only", read_only=True).until("status")["read_only"] is True
+    client.send("prompt", text="see", images=[{"media_type": "image/png", "data": "!"}])
+    assert "base64" in client.until("warning")["text"]
+    client.send("prompt", text="see", images=[{"media_type": "image/png", "data": "iVBORw=="}])
+    client.until("done")
+    assert model.requests[0]["messages"][1]["images"] == ["iVBORw=="]
+
+
+def test_html_holds_no_markup_of_the_models(serve, model):
+    put("a.py", "")
+    model.script(
+        "**b** <script>x</script> ![i](http://h/i) [j](javascript:x) [v](vscode:x) `a.py:3`"
+    )
+    client = serve().send("hello", html=True).send("prompt", text="go")
+    [html] = client.until("content_done")["blocks"]
+    assert "<strong>b</strong> &lt;script&gt;" in html
+    assert 'data-line="3"' in html
+    assert not any(part in html for part in ("<img", 'href="javascript', 'href="vscode'))
+
+
+def test_setup_lets_the_client_choose_a_model(serve, monkeypatch):
+    monkeypatch.delenv("RIFT_MODEL")
+    client = serve("--setup").send("hello")
+    assert client.until("setup")["models"] == ["m", "other"]
+    assert client.send("set_model", model="absent").until("setup")["problem"]
+    assert client.send("set_model", model="other").until("ready")["model"] == "other"
+    client.until("capabilities")
+    assert '"other"' in Path.home().joinpath(".config/rift/config.json").read_text()

@@ -3,59 +3,22 @@
 import os
 import signal
 import socket
-import subprocess
-import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
-from rift.hosts.tui.picker import GUARD
-from tests.agent.conftest import RIFT, is_gone, pid_in, put
+from tests.agent.conftest import is_gone, pid_in, put
 from tests.agent.model import Say, call
+from tests.agent.terminal import opened
 from tests.support import needs, until
 
 pytestmark = needs("tmux")
 
 
-class Terminal:
-    def __init__(self, folder):
-        self._tmux = ["tmux", "-u", "-S", f"{folder}/s", "-f", "/dev/null"]
-        self("new-session", "-d", "-x", "80", "-y", "24", "sh")
-
-    def __call__(self, *words):
-        return subprocess.run([*self._tmux, *words], capture_output=True, text=True).stdout
-
-    def type(self, text):
-        self("send-keys", "-l", text)
-        self("send-keys", "Enter")
-
-    def shows(self, text):
-        try:
-            until(lambda: text in self("capture-pane", "-p"))
-        except AssertionError:
-            pytest.fail(self("capture-pane", "-p"))
-
-    def modes(self):
-        return self("display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag}").strip()
-
-    def start(self, flags=""):
-        self.type(
-            f"clear; sh -c 'echo $$ > ../rift; exec {RIFT} {flags}';"
-            " echo status=$? $(stty -a | grep -o ' -*icanon')"
-        )
-
-    def approve(self):
-        self.shows("allow once")
-        time.sleep(GUARD * 1.5)
-        self("send-keys", "Enter")
-
-
 @pytest.fixture
 def terminal():
-    with tempfile.TemporaryDirectory() as folder:
-        yield (opened := Terminal(folder))
-        opened("kill-server")
+    with opened() as terminal:
+        yield terminal
 
 
 def test_prompt_approve_undo_cancel_and_resume(terminal, model):

@@ -101,6 +101,7 @@ class _PromptOrCommand(click.Group):
 @click.option("--resume", metavar="ID|FILE", help="Go on with this conversation.")
 @click.option("--trace", envvar="RIFT_TRACE", metavar="FILE", help="Append a JSON line each turn.")
 @click.option("--serve", is_flag=True, help="Speak line-JSON on stdin and stdout, for an editor.")
+@click.option("--setup", is_flag=True, help="With --serve: let the client choose a missing model.")
 @_shared
 @click.version_option(None, "-V", "--version", package_name="sift-rift", message="rift %(version)s")
 @click.pass_context
@@ -116,6 +117,7 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
     attach = given.pop("attach")
     as_json = given.pop("output_format") == "json"
     wait = given.pop("wait")
+    sets_up = given.pop("setup")
     more = {key: given.pop(key) for key in ("is_continued", "resume", "trace")}
     if ctx.invoked_subcommand:
         ctx.obj = given
@@ -134,7 +136,7 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
     if serve:
         from rift.hosts.serve import Server
 
-        return Server(_launch(given, **more)).run()
+        return Server(_launch(given, **more), sets_up).run()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("The chat needs a terminal. Use -p TEXT, or --serve.")
     from rift.hosts import tui

@@ -100,7 +100,8 @@ class Loader:
             Layer("flag", flags | options.settings),
         ]
 
-    def _settings(self, options: Options) -> Json:
+    def settings(self, options: Options) -> Json:
+        """The config files, the environment and the flags, merged."""
         found = config.merged({"host": self._ollama_host()}, self.disk.settings())
         given = {"host": self.env.get("RIFT_HOST") or None, **options.settings}
         found = config.merged(found, config.checked(given, "the flags and variables"))
@@ -131,7 +132,7 @@ class Loader:
     ) -> Runtime:
         """A new conversation, or that of `snapshot`. `like` lends its model and reasoning."""
         options, extra = options or Options(), [*extra_extensions]
-        settings = self._settings(options)
+        settings = self.settings(options)
         chosen = options.model or self.env.get("RIFT_MODEL")
         if snapshot:  # What was asked for now beats what was saved.
             beaten = {"model": chosen, "reasoning": options.reasoning}
@@ -220,7 +221,7 @@ class Loader:
         if not force and not self.disk.has_changed:
             return False
         options, extra = self._built[runtime]
-        settings = self._settings(options)
+        settings = self.settings(options)
         runtime.rebuild(self._extensions(options, extra), settings)
         self._tell(runtime)
         return True

@@ -22,18 +22,20 @@ def commands(loader: Loader, switch: Callable[[str | None], object]) -> Extensio
 
     def setup(rig: Registrar) -> None:
         rig.command("new", "Start a new conversation", new)
-        rig.command("sessions", "Resume a saved conversation: [N]", sessions)
+        rig.command("sessions", "Resume a saved conversation: [N | ID]", sessions)
 
     return Extension("rift.switching", setup)
 
 
 def _choose(loader: Loader, ctx: CommandContext) -> str | None:
     """The id of the conversation that the user names or picks."""
+    if ctx.args and loader.store and loader.store.read(ctx.args):
+        return ctx.args
     if not (saved := loader.list()):
         raise RiftError("there is no saved conversation in this directory")
     if ctx.args:
         if not ctx.args.isdecimal() or not 1 <= int(ctx.args) <= len(saved):
-            raise RiftError(f"give a number from 1 to {len(saved)}")
+            raise RiftError(f"give a number from 1 to {len(saved)}, or an id")
         return str(saved[int(ctx.args) - 1]["id"])
     rows = [
         f"{number}. {datetime.fromtimestamp(each['updated']):%b %d %H:%M} {each.get('title')}"

@@ -1,254 +1,255 @@
 """`rift --serve`: one JSON object a line, in both directions. docs/serve.md is the contract."""
 
-import json
-import os
-import signal
-import sys
+import re
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import Any
 
 import rift
 from rift.cancel import Cancel
 from rift.errors import RiftError
-from rift.hosts.headless import why_stopped
-from rift.hosts.launch import Launch, Tally
-from rift.hosts.serve.questions import Questions
-from rift.hosts.serve.translate import translated
-from rift.loader import Loader, trust
+from rift.hosts.launch import Launch
+from rift.hosts.saved import Catalogue
+from rift.hosts.serve.setup import Setup
+from rift.hosts.serve.translate import whole_output
+from rift.hosts.serve.view import View
+from rift.hosts.serve.wire import MAX_LINE, Wire, field, images
+from rift.hosts.signals import until_interrupted
 from rift.messages import Json
 from rift.runtime import events
-from rift.runtime.conversation import prompts, replay
-from rift.runtime.jobs import JobCompletion
+from rift.runtime.core import Runtime
+from rift.session import Session, lines
+
+__all__ = ["COMMANDS", "MAX_LINE", "PROTOCOL", "Server"]
 
 PROTOCOL = 1
-MAX_LINE = 64 << 20
+# A client that sends one of these needs the optional events to see what comes of it.
+_NEED_ALL_EVENTS = ["get_state", "submit", "steer", "command", "set_effort", "set_read_only"]
 COMMANDS = [
     *("hello", "prompt", "answer", "edit_decision", "cancel", "undo"),
     *("list_sessions", "list_models", "set_model", "set_approval"),
+    *("withdraw", "get_call", "list_commands", "complete"),
+    *_NEED_ALL_EVENTS,
 ]
+_WORD_TO_COMPLETE = re.compile(r'(?:^/\S*|(?<!\S)@"[^"]*|(?<!\S)@\S*)\Z')
 
 
 class Server:
-    def __init__(self, launch: Launch) -> None:
-        # Whatever else writes to stdout, such as an extension's print, goes to stderr.
-        self._out = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)
-        self._writing, self._state = threading.Lock(), threading.RLock()
-        self._early: list[Json] | None = []  # `ready` must be first.
-        self._work: Cancel | None = None  # Set while a turn or a command has the Runtime.
-        self._end: events.TurnEnd | None = None
-        self._needs_reload = False
-        self._asked: set[tuple[str, bytes]] = set()
-        self._host = Questions(self._send)
-        self._loader = Loader(os.getcwd(), self._host)
-        self._loader.disk.trust.deferred = True
-        self._runtime = launch.build(self._loader)
-        self._tally = Tally(self._runtime)
-
-    def _send(self, event: str, /, **fields: object) -> None:
-        with self._writing, suppress(OSError):
-            if self._early is not None:
-                self._early.append({"event": event, **fields})
-            else:
-                self._out.write(json.dumps({"event": event, **fields}).encode() + b"\n")
-                self._out.flush()
+    def __init__(self, launch: Launch, sets_up: bool = False) -> None:
+        self._wire = Wire()
+        self._launch = launch
+        self._sets_up = sets_up
 
     def run(self) -> int:
-        for name in ("SIGTERM", "SIGHUP"):
-            signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
-        with self._runtime, suppress(KeyboardInterrupt):
-            try:
-                self._greet()
-                while line := sys.stdin.buffer.readline(MAX_LINE):
-                    if line.strip():
-                        self._obey(line)
-            finally:
-                self._host.is_gone = True
-                self._cancel({})
+        with until_interrupted():
+            launch = Setup(self._wire, self._launch).run() if self._sets_up else self._launch
+            if launch:
+                with launch.session(defer_trust=True) as session:
+                    launch.open(session)
+                    _Client(self._wire, session).serve()
         return 0
 
+
+class _Client:
+    """Carries out the client's commands. Each has the method of its name."""
+
+    def __init__(self, wire: Wire, session: Session) -> None:
+        self._wire = wire
+        self._session = session
+        self._view = View(wire, session)
+        self._catalogue = Catalogue(session.loader)
+
+    def serve(self) -> None:
+        self._greet()
+        self._session.subscribe(self._view)
+        for command in self._wire.commands():
+            try:
+                if (name := command.get("cmd")) not in COMMANDS:
+                    raise RiftError(f"cmd must be one of {', '.join(COMMANDS)}")
+                if name in _NEED_ALL_EVENTS:
+                    self._view.sends_all = True
+                getattr(self, f"_{name}")(command)
+            except (RiftError, OSError) as error:
+                self._wire.refuse(error)
+
     def _greet(self) -> None:
-        runtime = self._runtime
+        runtime = self._session.runtime
         try:
             runtime.models.describe(Cancel())
         except RiftError as error:
-            self._send("warning", text=str(error))
-        early, self._early = self._early or [], None
-        self._send(
+            runtime.host.notify(str(error), "warning")
+        skills = runtime.skills.values()
+        self._wire.send(
             "ready",
             model=runtime.model,
-            session=self._loader.path(runtime.id),
+            session=self._session.loader.path(runtime.id),
             cwd=runtime.cwd,
             version=rift.__version__,
             protocol_version=PROTOCOL,
             num_ctx=runtime.models.window,
-            skills=[
-                {"name": s.name, "description": s.description} for s in runtime.skills.values()
-            ],
+            skills=[{"name": each.name, "description": each.description} for each in skills],
             commands=COMMANDS,
             approve=runtime.gate.approves(runtime),
         )
-        self._context()
-        said = (
-            m
-            for m in runtime.messages
-            if m.is_prompt or (m.role == "assistant" and not m.tool_calls)
-        )
+        self._view.send_context()
         if runtime.messages:
-            self._send("history", messages=[{"role": m.role, "text": m.content} for m in said])
-        for each in early:
-            self._send(each.pop("event"), **each)
-        runtime.on_event(self._heard)
-        runtime.on_job_exit(self._job_ended)
-        self._ask_trust()
+            said = [
+                {"role": message.role, "text": message.content}
+                for message in runtime.messages
+                if message.is_prompt or (message.role == "assistant" and not message.tool_calls)
+            ]
+            self._wire.send("history", messages=said)
 
-    def _ask_trust(self) -> None:
-        def decide(what: str, content: bytes, command: Json) -> None:
-            if command.get("text") in trust.CHOICES:
-                self._loader.disk.trust.decide(what, content, command["text"] == "trust")
-                self._needs_reload = True
-
-        for what, content in list(self._loader.disk.trust.pending.items()):
-            if (what, content) not in self._asked:
-                self._asked.add((what, content))
-                fields = {"question": trust.QUESTION.format(what), "choices": ["trust", "skip"]}
-                lines = content.decode(errors="replace").split("\n")
-                self._host.post("ask", partial(decide, what, content), detail=lines, **fields)
-
-    def _context(self) -> None:
-        self._send("context", used=self._runtime.context.used(), limit=self._runtime.models.window)
-
-    def _heard(self, event: events.Event) -> None:
-        self._tally(event)
-        if isinstance(event, events.TurnEnd):
-            self._end = event
-        for name, fields in translated(event):
-            self._send(name, **fields)
-
-    def _job_ended(self, job: JobCompletion) -> None:
-        ended = {"ok": job.exit_status == 0, "preview": job.tail[-400:]}
-        self._send("task_finished", id=job.job_id, label=job.command, **ended)
-        self._follow_up()
-
-    def _follow_up(self) -> None:
-        with self._state:
-            if self._runtime.pending_job_exit_count and not self._work and not self._host.is_gone:
-                self._exclusive(self._runtime.follow_up)
-
-    def _obey(self, line: bytes) -> None:
-        try:
-            command = json.loads(line)
-            if not isinstance(command, dict) or command.get("cmd") not in COMMANDS:
-                raise RiftError(f"cmd must be one of {', '.join(COMMANDS)}")
-            getattr(self, f"_{command['cmd']}")(command)
-        except (ValueError, RecursionError, RiftError, OSError) as error:
-            self._send("warning", text=f"Ignored a line: {error}")
-
-    def _aside(self, work: Callable[[], object]) -> None:
-        threading.Thread(target=work, daemon=True).start()
-
-    def _exclusive(self, work: Callable[[Callable[[events.Event], None]], Any]) -> None:
-        def run(flag: Cancel) -> None:
-            # A cancel may arrive before the turn has begun, so each event looks for one.
-            self._end, after = None, None
-            try:
-                if self._needs_reload:
-                    self._needs_reload = False
-                    self._loader.reload(self._runtime, force=True)
-                after = work(lambda _: self._runtime.cancel() if flag.is_set() else None)
-            except Exception as error:
-                self._send("warning", text=f"error: {error}")
-            with self._state:  # A client may answer `done` with its next prompt at once.
-                self._work = None
-                self._finish(after)
-            self._follow_up()
-            self._ask_trust()
-
-        with self._state:
-            if self._work:
-                raise RiftError("a turn is running")
-            self._work = flag = Cancel()
-        self._aside(lambda: run(flag))
-
-    def _finish(self, after: object) -> None:
-        if end := self._end:
-            if (reason := why_stopped(end)) and end.stop_reason != "cancelled":
-                self._send("warning", text=f"error: {reason}")
-            self._send("done", stats=self._tally.stats(end), stop_reason=end.stop_reason)
-        if callable(after):
-            after()
-        if end or callable(after):
-            self._context()
+    def _refuse_if_busy(self) -> None:
+        if self._session.busy:
+            raise RiftError("a turn is running")
 
     def _hello(self, command: Json) -> None:
         reviews = command.get("edit_review") is True
-        self._host.capabilities = frozenset({"ask", "notify", *["review"] * reviews})
-        approve = self._runtime.gate.approves(self._runtime)
-        self._send("capabilities", protocol_version=PROTOCOL, edit_review=reviews, approve=approve)
-
-    def _prompt(self, command: Json) -> None:
-        text = _text(command, "text")
-        name, args, *_ = *text.split(maxsplit=1), "", ""
-        if name.startswith("/skill:"):
-            self._exclusive(lambda sink: self._runtime.run_command(name[1:], args, sink))
-        elif name:
-            self._exclusive(lambda sink: self._runtime.prompt(text, sink))
-
-    def _answer(self, command: Json) -> None:
-        self._host.answered("ask", command)
-
-    def _edit_decision(self, command: Json) -> None:
-        self._host.answered("edit_review", command)
-
-    def _cancel(self, _: Json) -> None:
-        if work := self._work:
-            work.set()
-            self._runtime.cancel()
-
-    def _undo(self, _: Json) -> None:
-        self._exclusive(lambda sink: self._runtime.run_command("undo", "", sink))
-
-    def _list_sessions(self, _: Json) -> None:
-        items, store = [], self._loader.store
-        for header in self._loader.list(all=True)[:200]:
-            assert store
-            saved = replay(store.read(header["id"]))
-            turns = len(prompts(saved))
-            item = {key: header.get(key, "") for key in ("title", "cwd", "model")}
-            item |= {"path": self._loader.path(header["id"]), "saved_at": int(header["updated"])}
-            items.append(item | {"turns": turns, "model": saved.get("model") or item["model"]})
-        self._send("sessions", items=items)
-
-    def _list_models(self, _: Json) -> None:
-        models = self._runtime.models
-        self._aside(
-            lambda: self._send("models", models=models.available(Cancel()), current=models.name)
+        wants_html = command.get("html") is True
+        self._view.questions.reviews_edits = reviews
+        self._view.sends_all = wants_html or command.get("all_events") is True
+        self._view.render_html(wants_html)
+        self._wire.send(
+            "capabilities",
+            protocol_version=PROTOCOL,
+            edit_review=reviews,
+            approve=self._session.status().approves,
+            all_events=self._view.sends_all,
+            html=wants_html,
         )
 
+    # Work
+
+    def _hand_over(self, command: Json, *, steer: bool = False, literal: bool = False) -> None:
+        self._session.submit(
+            field(command, "text", str),
+            images=images(command),
+            attached=field(command, "attached", str, ""),
+            steer=steer,
+            literal=literal,
+        )
+
+    def _prompt(self, command: Json) -> None:
+        text = field(command, "text", str).strip()
+        if text or command.get("images"):
+            self._refuse_if_busy()
+            self._hand_over(command, literal=not text.startswith("/skill:"))
+
+    def _submit(self, command: Json) -> None:
+        self._hand_over(command)
+
+    def _steer(self, command: Json) -> None:
+        self._hand_over(command, steer=True)
+
+    def _command(self, command: Json) -> None:
+        name = field(command, "name", str).removeprefix("/")
+        line = f"/{name} {field(command, 'args', str, '')}".strip()
+        if not lines.command_in(line):
+            raise RiftError(f"{name!r} is no name of a command")
+        self._session.submit(line)
+
+    def _undo(self, _: Json) -> None:
+        self._refuse_if_busy()
+        self._session.submit("/undo")
+
+    def _withdraw(self, command: Json) -> None:
+        if work := self._session.take_back(field(command, "id", int)):
+            self._wire.reply(command, "withdrawn", texts=[work.text])
+
+    def _cancel(self, command: Json) -> None:
+        if texts := [work.text for work in self._session.cancel() if work.text]:
+            self._wire.reply(command, "withdrawn", texts=texts)
+
+    def _answer(self, command: Json) -> None:
+        self._view.questions.answer(command)
+
+    def _edit_decision(self, command: Json) -> None:
+        self._view.questions.decide(command)
+
+    # Switches
+
     def _set_model(self, command: Json) -> None:
-        name, models = _text(command, "model"), self._runtime.models
+        name = field(command, "model", str)
 
-        def switch(_: object) -> Callable[[], None]:
-            before, info = models.window, models.describe(self._work or Cancel(), name)
-            self._runtime.model = name
-            notes = [f"The window is now {models.window} tokens."] * (models.window != before)
-            notes += ["It has no tool support, so calls go as text."] * (not info.tools)
-            fields = {"model": name, "num_ctx": models.window, "note": " ".join(notes)}
-            return lambda: self._send("model_changed", **fields)
+        def switch(runtime: Runtime, cancel: Cancel) -> None:
+            models = runtime.models
+            earlier_window = models.window
+            info = models.describe(cancel, name)
+            runtime.model = name
+            notes = []
+            if models.window != earlier_window:
+                notes.append(f"The window is now {models.window} tokens.")
+            if not info.tools:
+                notes.append("It has no tool support, so calls go as text.")
+            changed = {"model": name, "num_ctx": models.window, "note": " ".join(notes)}
+            self._view.after_action = {"event": "model_changed", **changed}
 
-        self._exclusive(switch)
+        self._refuse_if_busy()
+        self._session.perform(switch)
 
     def _set_approval(self, command: Json) -> None:
-        if not isinstance(command.get("approve"), bool):
-            raise RiftError("approve must be true or false")
-        self._runtime.gate.mode = command["approve"]
-        self._send("approval_changed", approve=command["approve"])
+        approves = field(command, "approve", bool)
+        self._session.runtime.gate.mode = approves
+        self._wire.send("approval_changed", approve=approves)
+        self._view.send_status()
+
+    def _set_read_only(self, command: Json) -> None:
+        self._session.runtime.gate.read_only = field(command, "read_only", bool)
+        self._view.send_status()
+
+    def _set_effort(self, command: Json) -> None:
+        self._session.runtime.reasoning = field(command, "effort", str)
+        self._view.send_status()
+
+    # Questions about the conversation
+
+    def _get_state(self, command: Json) -> None:
+        self._view.send_state(command)
+
+    def _get_call(self, command: Json) -> None:
+        call_id = field(command, "call_id", str)
+        for event in reversed(self._session.snapshot().history):
+            if isinstance(event, events.AfterToolCall) and event.call_id == call_id:
+                found = {"call_id": call_id, "output": whole_output(event)}
+                if change := event.result.change:
+                    found |= {"file": change.path, "old": change.old or "", "new": change.new}
+                self._wire.reply(command, "call", **found)
+                return
+        raise RiftError(f"no call {call_id} has ended")
+
+    def _list_commands(self, command: Json) -> None:
+        known = self._session.runtime.commands
+        items = [{"name": each.name, "description": each.description} for each in known]
+        self._wire.reply(command, "commands", items=items)
+
+    def _list_sessions(self, command: Json) -> None:
+        search = field(command, "search", str, "")
+        everywhere = not field(command, "here", bool, False)
+        items = self._catalogue.items(search, everywhere=everywhere)
+        self._wire.reply(command, "sessions", items=items)
+
+    def _list_models(self, command: Json) -> None:
+        models = self._session.runtime.models
+
+        def answer() -> None:
+            names = models.available(Cancel())
+            self._wire.reply(command, "models", models=names, current=models.name)
+
+        _in_background(answer)
+
+    def _complete(self, command: Json) -> None:
+        text = field(command, "text", str)
+
+        def answer() -> None:
+            word = _WORD_TO_COMPLETE.search(text)
+            found = self._session.complete(word[0].replace('"', "")) if word else []
+            items = [{"text": each.text, "description": each.about} for each in found]
+            start = word.start() if word else len(text)
+            self._wire.reply(command, "completions", start=start, items=items)
+
+        _in_background(answer)
 
 
-def _text(command: Json, key: str) -> str:
-    if not isinstance(found := command.get(key), str):
-        raise RiftError(f"{key} must be a string")
-    return found
+def _in_background(work: Callable[[], None]) -> None:
+    """For what may be slow, so that `cancel` and answers are still read."""
+    threading.Thread(target=work, daemon=True).start()

@@ -1,74 +1,136 @@
-"""Questions that wait for a client's answer, by id. No answer never grants anything."""
+"""A Session's requests as `ask` and `edit_review`, and a client's answers to them."""
 
 import itertools
-import queue
-import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 
-from rift.cancel import TICK, current
+from rift.errors import RiftError
+from rift.hosts.calls import shown_path
+from rift.hosts.serve import hunks
+from rift.hosts.serve.wire import field
 from rift.messages import Json
 from rift.runtime.changes import Change
-from rift.runtime.host import Host
+from rift.runtime.requests import Option, Request
+from rift.session import Session
+
+# Protocol 1 has its own order for the choices of an edit, and of trust.
+_ORDER = {
+    "edit": ["allow_once", "allow_session", "allow_always", "deny"],
+    "trust": ["allow_always", "deny"],
+}
 
 
-class Questions(Host):
-    def __init__(self, send: Callable[..., None]) -> None:
-        self.capabilities = frozenset({"ask", "notify"})
-        self.is_gone = False
-        self._send, self._ids, self._lock = send, itertools.count(1), threading.Lock()
-        self._open: dict[int, tuple[str, Callable[[Json], object]]] = {}
+@dataclass(frozen=True)
+class _Asked:
+    request: Request
+    event: Json  # As it was sent.
 
-    def post(self, event: str, on_answer: Callable[[Json], object], **fields: object) -> int:
-        """`on_answer` runs before the client's next line is read."""
-        with self._lock:
-            self._open[number := next(self._ids)] = event, on_answer
-            self._send(event, id=number, **fields)
-        return number
 
-    def _wait(self, event: str, **fields: object) -> Json | None:
-        answers, flag = queue.SimpleQueue[Json](), current()
-        number = self.post(event, answers.put, **fields)
-        while not (self.is_gone or flag.is_set()):
-            with suppress(queue.Empty):
-                return answers.get(timeout=TICK)
-        self._open.pop(number, None)
-        if event == "edit_review":
-            self._send("edit_review_closed", id=number)
+class Questions:
+    """No answer, and no answer that cannot be read, ever grants anything."""
+
+    def __init__(self, session: Session) -> None:
+        self.reviews_edits = False
+        self._session = session
+        self._numbers = itertools.count(1)
+        self._open: dict[int, _Asked] = {}  # By the Request's id.
+
+    def opened(self, request: Request) -> Json:
+        """The event for a request. It is the same each time that it is asked for."""
+        if request.id not in self._open:
+            if request.change and self.reviews_edits:
+                event = _review(request, request.change, self._session.runtime.cwd)
+            else:
+                event = _ask(request)
+            event["id"] = next(self._numbers)
+            event["call_id"] = request.call_id
+            event["tag"] = request.tag
+            event["options"] = [{"text": t, "kind": o.kind} for t, o in _choices(request).items()]
+            self._open[request.id] = _Asked(request, event)
+        return self._open[request.id].event
+
+    def closed(self, request: Request) -> Json:
+        event = self._open.pop(request.id).event
+        return {"event": f"{event['event']}_closed", "id": event["id"]}
+
+    def _find(self, name: str, command: Json) -> _Asked | None:
+        if type(number := command.get("id")) is not int:
+            return None
+        for asked in list(self._open.values()):
+            if asked.event["id"] == number and asked.event["event"] == name:
+                return asked
         return None
 
-    def answered(self, event: str, command: Json) -> None:
-        number = command.get("id")
-        if type(number) is int and (found := self._open.get(number)) and found[0] == event:
-            self._open.pop(number, None)
-            found[1](command)
+    def answer(self, command: Json) -> None:
+        if not (asked := self._find("ask", command)):
+            return
+        request = asked.request
+        text = command.get("text")
+        if not isinstance(text, str):
+            text = ""
+        options = {option.text: option for option in request.options} | _choices(request)
+        option = options.get(text)
+        if request.is_approval:
+            reason = field(command, "reason", str, "")
+            self._session.answer(request.id, option or "deny", text=reason)
+        else:
+            self._session.answer(request.id, option, text="" if option else text)
 
-    def ask(
-        self,
-        question: str,
-        options: Sequence[str] | None = None,
-        secret: bool = False,
-        detail: str = "",
-    ) -> str | None:
-        ours = theirs = list(options or [])
-        if ours[:1] == ["allow once"] and detail.startswith("@@ line"):  # An edit's, in its words.
-            theirs = ["allow", *ours[-2:0:-1], ours[-1]]
-        lines = detail.split("\n") if detail else []
-        said = (self._wait("ask", question=question, detail=lines, choices=theirs) or {}).get(
-            "text"
-        )
-        said = "allow once" if said == "allow" and said in theirs and said not in ours else said
-        return said if isinstance(said, str) else None
+    def decide(self, command: Json) -> None:
+        if not (asked := self._find("edit_review", command)):
+            return
+        request = asked.request
+        content = command.get("content")
+        rejected = field(command, "rejected", list, [])
+        count = len(asked.event["hunks"])
+        if not all(type(index) is int and 0 <= index < count for index in rejected):
+            raise RiftError(f"rejected must list indexes of hunks, which are below {count}")
+        keeps_nothing = bool(rejected) and len(set(rejected)) == count
+        is_readable = isinstance(content, str | None)
+        if command.get("apply") is not True or keeps_nothing or not is_readable:
+            self._session.answer(request.id, "deny", text=field(command, "reason", str, ""))
+            return
+        if rejected and content is None:
+            assert request.change
+            content = hunks.without(request.change, rejected)
+        if not (option := _choices(request).get(field(command, "option", str, "allow"))):
+            raise RiftError("option must be the text of one of the review's options")
+        self._session.answer(request.id, option, content=content)
 
-    def review(self, tool: str, change: Change) -> str | None:
-        segments = [
-            {"same": True, "lines": old} if old == new else {"same": False, "old": old, "new": new}
-            for old, new in change.segments()
-        ]
-        texts = {"path": change.path, "old": change.old or "", "new": change.new}
-        decision = self._wait("edit_review", tool=tool, segments=segments, **texts) or {}
-        content = change.new if decision.get("content") is None else decision["content"]
-        return content if decision.get("apply") is True and isinstance(content, str) else None
 
-    def notify(self, message: str, level: str = "info") -> None:
-        self._send("info" if level == "info" else "warning", text=message)
+def _choices(request: Request) -> dict[str, Option]:
+    """The options, by the text that a client answers with."""
+    options = list(request.options)
+    if order := _ORDER.get(request.kind):
+        options.sort(key=lambda option: order.index(option.kind))
+    plain_allow = request.option("allow_once") if request.kind == "edit" else None
+    return {"allow" if option == plain_allow else option.text: option for option in options}
+
+
+def _ask(request: Request) -> Json:
+    kind = "trust" if request.kind == "trust" else "question"
+    return {
+        "event": "ask",
+        "kind": "approval" if request.is_approval else kind,
+        "question": request.question,
+        "detail": request.detail.split("\n") if request.detail else [],
+        "choices": list(_choices(request)),
+        "secret": request.kind == "secret",
+    }
+
+
+def _review(request: Request, change: Change, cwd: str) -> Json:
+    segments = [
+        {"same": True, "lines": old} if old == new else {"same": False, "old": old, "new": new}
+        for old, new in change.segments()
+    ]
+    return {
+        "event": "edit_review",
+        "tool": request.tool,
+        "path": change.path,
+        "label": shown_path(change.path, cwd),
+        "is_new": change.old is None,
+        "old": change.old or "",
+        "new": change.new,
+        "segments": segments,
+        "hunks": hunks.hunks(change),
+    }

@@ -1,0 +1,58 @@
+"""The saved conversations, as a list for a client to show and search."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from rift.loader import Loader
+from rift.messages import Json
+from rift.runtime.conversation import replay
+
+MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class _Entry:
+    updated: float
+    item: Json
+    words: str  # Its folder, and all that the user and the model said, in lower case.
+
+
+class Catalogue:
+    """It reads a conversation again only when that has changed."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._entries: dict[str, _Entry] = {}
+
+    def items(self, search: str = "", *, everywhere: bool = True) -> list[Json]:
+        """The newest first, of those that have every word of `search`."""
+        wanted = search.casefold().split()
+        entries = map(self._entry, self._loader.list(all=everywhere))
+        found = (each.item for each in entries if all(word in each.words for word in wanted))
+        return list(islice(found, MOST_LISTED))
+
+    def _entry(self, header: Json) -> _Entry:
+        name = header["id"]
+        known = self._entries.get(name)
+        if known and known.updated == header["updated"]:
+            return known
+        assert self._loader.store
+        saved = replay(self._loader.store.read(name))
+        said = [
+            message
+            for message in saved["messages"]
+            if isinstance(message, dict) and message.get("role") != "tool"
+            if not message.get("notice")
+        ]
+        item = {
+            "id": name,
+            "path": self._loader.path(name),
+            "title": str(header.get("title", "")),
+            "cwd": str(header.get("cwd", "")),
+            "model": saved.get("model") or header.get("model", ""),
+            "saved_at": int(header["updated"]),
+            "turns": sum(message.get("role") == "user" for message in said),
+        }
+        words = "\n".join([item["cwd"], *(str(message.get("content", "")) for message in said)])
+        self._entries[name] = _Entry(header["updated"], item, words.casefold())
+        return self._entries[name]
