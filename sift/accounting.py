@@ -88,9 +88,9 @@ def _measured(shown: "Shown") -> dict[str, str | int | None]:
     fields: dict[str, str | int | None] = {
         "input_tokens": shown.input_tokens,
         "output_tokens": shown.output_tokens,
-        "extra": "repeat" if getattr(shown, "repeated", False) else None,
+        "extra": "repeat" if shown.repeated else None,
     }
-    for tier, saved in getattr(shown, "saved", {}).items():
+    for tier, saved in shown.saved.items():
         fields[f"saved_by_{tier}"] = saved or None
     return fields
 

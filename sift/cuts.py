@@ -23,3 +23,10 @@ def claude(text: str, failed: bool) -> str:
         return text if len(text) <= CLAUDE_CHARACTERS else text[:CLAUDE_PREVIEW]
     text, half = text[:CLAUDE_CHARACTERS], _CLAUDE_FAILURE // 2
     return text if len(text) <= _CLAUDE_FAILURE else text[:half] + text[-half:]
+
+
+def most_bytes(cut: object, failed: bool) -> int | None:
+    """A size that is sure to get through `cut` whole, if it is one of the functions above."""
+    if cut is claude:
+        return _CLAUDE_FAILURE if failed else CLAUDE_CHARACTERS
+    return CODEX_BYTES if cut is codex else None

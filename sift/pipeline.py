@@ -1,54 +1,20 @@
-"""One captured result in, the text to show out: present, encode, budget, record.
+"""One captured result in, the text to show out: present, remember, encode, budget, record.
 
 `sift run`, the hooks and `json-v2` all come through here, so these decisions have no second copy.
 """
 
 from sift import accounting
-from sift.presenters.routing import Route
+from sift.outcome import Origin, Shown, Step
 from sift.state.config import Config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from sift.presenters.dispatch import Presented
+
+__all__ = ["Origin", "Shown", "Step", "bypass", "handle", "keep", "prepare", "process", "record"]
 
 SMALL = 64  # Bytes of output that are not worth loading the counter for.
 LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth counting.
-
-
-class Origin:
-    """What is known about a result, apart from its text."""
-
-    def __init__(self, route: Route, label: str, source: str | None, directory: str = ".") -> None:
-        self.route = route
-        self.label = label  # A program's or tool's name; never an argument.
-        self.source = source  # Without one, nothing is recorded.
-        self.directory = directory
-        self.tool: str | None = None  # The host's label for the tool that ran it.
-        self.sees: str | None = None  # "all" if the route sees every result of its host.
-        self.untouched = False  # The caller cannot replace this result, and only wants it counted.
-        self.recalls = False  # Whether the command runs `sift recall`.
-        self.exit_code: int | None = None
-        self.duration_ms: int | None = None
-        self.complete = True
-        self.max_tokens: int | None = None  # Overrides the config's.
-        self.trimmed = False  # Whether the caller may have removed the last line end.
-        self.room: int | None = None  # Bytes of a replacement that the host passes on whole.
-        self.host_cut: Callable[[str, bool], str] | None = None  # One of `sift.cuts`.
-
-
-class Shown:
-    """What to show in place of each stream."""
-
-    def __init__(self, streams: list[bytes], unmeasured: str | None = None) -> None:
-        self.streams = streams
-        self.unmeasured = unmeasured  # Why the output is uncounted, if it is.
-        self.encodings = ["raw"] * len(streams)
-        self.reversible = True  # Whether restoring those encodings gives the original.
-        self.presenter: str | None = None
-        self.recall: str | None = None
-        self.input_tokens = self.output_tokens = 0
 
 
 def handle(text: str, origin: Origin, config: Config, host_text: str | None = None) -> Shown:
@@ -56,23 +22,24 @@ def handle(text: str, origin: Origin, config: Config, host_text: str | None = No
 
     `host_text` is what the model would read without sift, if that is not `text`.
     """
-    streams, origin.trimmed = [text.encode()], True
+    streams = [text.encode()]
+    origin.trimmed = True
+    if host_text not in (None, text):
+        origin.host_text = host_text
     if reason := bypass(origin, config):
-        shown = Shown(streams, reason)
+        shown = _untouched(streams, reason, origin)
     else:
         shown = process(streams, origin, config)
         if origin.complete:
             keep(streams, shown, origin, config)
-    fits = origin.room is None or len(shown.streams[0]) <= origin.room
-    if not fits or host_text not in (None, text):
-        shown = _against(text if host_text is None else host_text, shown, fits)
+        _remember(shown, origin, config)
     record(shown, origin, config)
     return shown
 
 
 def bypass(origin: Origin, config: Config) -> str | None:
     """Why this command's output must be left alone, whatever it is."""
-    if "sift" in origin.route.programs:
+    if "sift" in origin.route.programs or origin.route.recalls:
         return "wrapped"
     if origin.untouched:
         return "untouched"
@@ -91,53 +58,88 @@ def prepare() -> None:
 
 
 def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
-    """Any fault gives the original bytes. Only a budget stores anything."""
+    """Choose what to show. Any fault gives the original bytes, within the budget if one is set."""
     if sum(map(len, streams)) < SMALL:
-        return Shown(streams, "small")
+        return _untouched(streams, "small", origin)
     try:
         texts = [stream.decode() for stream in streams]
     except UnicodeDecodeError:
-        return Shown(streams, "binary")
+        return _untouched(streams, "binary", origin)
     if any("\0" in text for text in texts):
-        return Shown(streams, "binary")
+        return _untouched(streams, "binary", origin)
+    presented = None
     try:
         presented = _present(texts, origin, config)
-        shown = _shrink(texts, presented, origin.route) or Shown(streams, "large")
-        shown.presenter = None if shown.reversible else presented.name
-        limit = origin.max_tokens or config.max_tokens
-        if limit and (shown.unmeasured or shown.output_tokens > limit):
-            shown = _cut(texts, presented, shown, limit, origin, config) or shown
-        if origin.host_cut and not shown.unmeasured:
-            shown = _count_as_read(texts, shown, origin.host_cut, bool(origin.exit_code))
+        shown = _shrink(texts, presented, origin, config) or Shown(streams, "large")
     except Exception:
-        return Shown(streams, "fault")
+        shown = Shown(streams, "fault")
+    try:
+        return _fit(texts, presented, shown, origin, config)
+    except Exception:
+        return _untouched(streams, "fault", origin)
+
+
+def _untouched(streams: list[bytes], reason: str, origin: Origin) -> Shown:
+    """What the host would show by itself."""
+    if origin.host_text is None:
+        return Shown(streams, reason)
+    shown = Shown([origin.host_text.encode()], reason)
+    shown.reversible = False
     return shown
+
+
+def _reader(origin: Origin, config: Config) -> str | None:
+    return "small" if (origin.reader or config.reader) == "small" else None
 
 
 def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
     from sift.presenters import Output, dispatch
 
-    route = origin.route
-    # Presenters read whole lines, so they borrow the line end that a host trimmed.
-    lent = "\n" * (origin.trimmed and origin.complete and not texts[0].endswith("\n"))
-    output = Output(route.argv, [texts[0] + lent, *texts[1:]], origin.exit_code)
-    output.complete = origin.complete and not route.cut
-    found = dispatch.apply(route, output, config.exclude_presenters)
-    if lent:
-        found.plain = [found.plain[0].removesuffix(lent)]
-        found.streams = [found.streams[0].removesuffix(lent)]
+    # Presenters read whole lines, so they get back the line end that a host trimmed.
+    lacks_line_end = origin.trimmed and origin.complete and not texts[0].endswith("\n")
+    whole_lines = [texts[0] + "\n", *texts[1:]] if lacks_line_end else texts
+    output = Output(origin.route.argv, whole_lines, origin.exit_code, complete=origin.complete)
+    output.reader = _reader(origin, config)
+    found = dispatch.apply(origin.route, output, config.exclude_presenters)
+    if lacks_line_end:
+        found.plain = [found.plain[0].removesuffix("\n")]
+        found.streams = [found.streams[0].removesuffix("\n")]
     return found
 
 
-def _shrink(texts: list[str], presented: "Presented", route: Route) -> Shown | None:
-    """None if counting would take too long to be worth it."""
+def _memory_steps(text: str, is_original: bool, origin: Origin, config: Config) -> list[Step]:
+    """What notes and thin line numbers make of `text`."""
+    reply = origin.memory
+    if reply is None:
+        return []
+    is_small_reader = _reader(origin, config) == "small"
+    reply.may_cite = reply.may_cite and config.memory
+    reply.may_thin = reply.may_thin and config.thin_numbers and not is_small_reader
+    noted = reply.with_notes(text, is_original=is_original, whole_only=is_small_reader)
+    thinned = reply.with_thin_numbers(noted)
+    steps = [] if noted == text else [Step("memory", "memory", noted)]
+    return steps if thinned == noted else [*steps, Step("numbers", "numbers", thinned)]
+
+
+def _shrink(
+    texts: list[str], presented: "Presented", origin: Origin, config: Config
+) -> Shown | None:
+    """The form with the fewest tokens. None if counting would take too long to be worth it."""
     from sift import choice, tokens
 
     if any(map(tokens.is_slow, texts)):
         return None
+    remembered = _memory_steps(presented.streams[0], presented.streams == texts, origin, config)
+    shortest = [remembered[-1].text] if remembered else presented.streams
     options = [
-        choice.options(text, short, verbatim=route.is_verbatim(text), is_report=presented.is_report)
-        for text, short in zip(texts, presented.streams, strict=True)
+        choice.options(
+            text,
+            short,
+            verbatim=origin.route.is_verbatim(text),
+            is_report=presented.is_report,
+            reader=_reader(origin, config),
+        )
+        for text, short in zip(texts, shortest, strict=True)
     ]
     if not any(options) and sum(map(len, texts)) > LARGE:
         return None
@@ -146,69 +148,55 @@ def _shrink(texts: list[str], presented: "Presented", route: Route) -> Shown | N
         before = after = tokens.count(text)
         if winner := choice.pick(options[at], before):
             best, after = winner
-            shown.streams[at], shown.encodings[at] = best.text.encode(), best.encoding
-            shown.reversible &= not best.presented
+            shown.streams[at] = best.text.encode()
+            shown.encodings[at] = best.encoding
+            shown.reversible = shown.reversible and not best.presented
         shown.input_tokens += before
         shown.output_tokens += after
+    if not shown.reversible:
+        shown.steps = [Step("presentation", *step) for step in presented.steps] + remembered
+        shown.presenter = presented.name or remembered[0].name
+    if encoding := next((name for name in shown.encodings if name != "raw"), None):
+        shown.steps.append(Step("encoding", encoding, b"".join(shown.streams).decode()))
     return shown
 
 
-def _cut(
-    texts: list[str],
-    presented: "Presented",
-    whole: Shown,
-    limit: int,
-    origin: Origin,
-    config: Config,
-) -> Shown | None:
-    """None if the text fits after all, or if its original cannot be saved."""
-    from sift import budget, tokens
-    from sift.state import originals
-
-    if whole.unmeasured and budget.fits(texts, limit):
-        return None
-    streams = [text.encode() for text in texts]
-    recall = originals.save(streams, origin.label, origin.exit_code, config, cited=True)
-    if recall is None:
-        return None
-    parts = budget.cut(presented.plain, presented.streams, limit, recall)
-    shown = Shown([part.encode() for part in parts], whole.unmeasured)
-    shown.reversible, shown.presenter, shown.recall = False, "budget", recall
-    shown.input_tokens, shown.output_tokens = whole.input_tokens, sum(map(tokens.count, parts))
-    return shown
-
-
-def _against(host_text: str, shown: Shown, fits: bool) -> Shown:
-    """Beat what the host would have shown, and count from that."""
-    from sift import tokens
-
-    host = Shown([host_text.encode()], shown.unmeasured)
-    host.reversible, host.recall = False, shown.recall
-    if shown.unmeasured:
-        return host
-    host.input_tokens = host.output_tokens = shown.input_tokens = tokens.count(host_text)
-    return shown if fits and shown.output_tokens < host.output_tokens else host
-
-
-def _count_as_read(
-    texts: list[str], shown: Shown, cut: "Callable[[str, bool], str]", failed: bool
+def _fit(
+    texts: list[str], presented: "Presented | None", shown: Shown, origin: Origin, config: Config
 ) -> Shown:
-    """The host cuts after us, so count only what it would let through, before and after."""
-    from sift import tokens
-
-    before, after = "".join(texts), b"".join(shown.streams).decode()
-    if (read := cut(before, failed)) == before:
+    """Apply the user's budget and the host's limit, where there are any."""
+    bounds = (origin.max_tokens, config.max_tokens, origin.max_bytes, origin.max_lines, origin.room)
+    if not any(bounds) and origin.host_text is None and origin.host_cut is None:
         return shown
-    plain = Shown([text.encode() for text in texts])
-    plain.input_tokens = plain.output_tokens = shown.input_tokens = tokens.count(read)
-    shown.output_tokens = tokens.count(cut(after, failed))
-    # More of a failure's report gets through the cut, which is worth a few tokens.
-    return shown if failed or shown.output_tokens < plain.output_tokens else plain
+    from sift import limits
+    from sift.presenters.dispatch import Presented
+
+    shown = limits.within_limits(texts, presented or Presented(texts), shown, origin, config)
+    return limits.against_host(texts, shown, origin)
+
+
+def _remember(shown: Shown, origin: Origin, config: Config) -> None:
+    """Tell the conversation's memory which lines the model now reads verbatim."""
+    reply = origin.memory
+    if reply is None or not config.memory:
+        return
+    from sift import limits
+
+    shown.repeated = reply.is_repeat
+    tiers = [step.tier for step in shown.steps]
+    visible: str | None
+    if shown.unmeasured or "encoding" in tiers or not limits.is_whole_in_host(shown, origin):
+        visible = None
+    elif "numbers" in tiers:
+        visible = reply.before_thinning
+    else:
+        visible = shown.streams[0].decode()
+    reply.remember(visible, has_notes="memory" in tiers)
 
 
 def keep(streams: list[bytes], shown: Shown, origin: Origin, config: Config) -> None:
     """Save a complete capture if the user keeps originals."""
-    if config.keep_originals and any(streams) and shown.recall is None:
+    if config.keep_originals and any(streams) and shown.recall is None and not origin.dry:
         from sift.state import originals
 
         shown.recall = originals.save(streams, origin.label, origin.exit_code, config)

@@ -31,6 +31,12 @@ class Output:
         self.complete = complete  # False when the text was cut, so that totals prove nothing.
         self.reader = reader  # "small" for a model that must be able to read each row alone.
 
+    def of(self, streams: list[str]) -> "Output":
+        """The same run, with another text."""
+        return Output(
+            self.argv, streams, self.exit_code, complete=self.complete, reader=self.reader
+        )
+
     def has_flag(self, *flags: str) -> bool:
         """`--name` also matches `--name=value`."""
         return any(word.partition("=")[0] in flags for word in self.argv[1:])

@@ -13,8 +13,6 @@ _DATA_NAMES = {"go.sum", "npm-shrinkwrap.json", "syslog"}
 def is_data(path: str, text: str) -> bool:
     """Whether a file is a log, data or a lock file. Any other kind may be source or config."""
     name = path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".gz")
-    if name.endswith(".json") and text.lstrip().startswith("["):
-        return True  # An object may well be config; a list of records is data.
     return (
         name.rstrip("0123456789").removesuffix(".").endswith(_DATA_ENDINGS) or name in _DATA_NAMES
     )

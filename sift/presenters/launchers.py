@@ -4,27 +4,45 @@ _PYTHON_VALUES = {"-W", "-X"}
 _UV_VALUES = {"--directory", "--env-file", "--extra", "--from", "--group", "--package"}
 _UV_VALUES |= {"--project", "--python", "--with", "-p", "-w"}
 
+_DOCKER_VALUES = {"--entrypoint", "--env", "--env-file", "--index", "--name", "--user", "--volume"}
+_DOCKER_VALUES |= {"--workdir", "-e", "-u", "-v", "-w"}
+_SSH_VALUES = {f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpRSWw"}
+
 # Each launcher, with those of its options that take a value.
 _LAUNCHERS: dict[str, set[str]] = {
     "bundle exec": set(),
     "bunx": {"--package", "-p"},
+    "bun x": {"--package", "-p"},
     "command": set(),
+    "conda run": {"--name", "--prefix", "-n", "-p"},
+    "corepack": set(),
+    "docker compose exec": _DOCKER_VALUES,
+    "docker compose run": _DOCKER_VALUES,
+    "docker exec": _DOCKER_VALUES,
     "env": {"--chdir", "--unset", "-C", "-u"},
     "exec": set(),
     "nice": {"-n"},
+    "nohup": set(),
     "npm exec": {"--package"},
     "npx": {"--package", "-p"},
     "pdm run": set(),
     "pipenv run": set(),
     "pnpm dlx": {"--package"},
     "pnpm exec": set(),
+    "podman exec": _DOCKER_VALUES,
     "poetry run": set(),
+    "stdbuf": {"-e", "-i", "-o"},
+    "sudo": {"--group", "--user", "-D", "-g", "-u"},
     "time": {"-f", "-o"},
     "timeout": {"--kill-after", "--signal", "-k", "-s"},
     "uv run": _UV_VALUES,
     "uvx": _UV_VALUES,
     "yarn exec": set(),
 }
+# These take one word before the command: a time, a container or a service.
+_WITH_OPERAND = ("docker", "podman", "timeout")
+# These start whatever follows `--`.
+_AFTER_DASHES = {"kubectl exec", "mise exec", "mise x"}
 _SHELLS = {"ash", "bash", "dash", "ksh", "sh", "zsh"}
 
 
@@ -47,7 +65,9 @@ def chain(argv: list[str]) -> list[list[str]]:
 
 
 def shell_line(argv: list[str]) -> str | None:
-    """The script in `sh -c SCRIPT` or `bash -lc SCRIPT`."""
+    """The script in `sh -c SCRIPT`, `bash -lc SCRIPT` or `ssh HOST SCRIPT`."""
+    if argv[0] == "ssh":
+        return " ".join(after_options(argv[1:], _SSH_VALUES)[1:]) or None
     if argv[0] not in _SHELLS:
         return None
     rest = after_options(argv[1:], {"-o", "-eo", "-euo"})
@@ -73,8 +93,12 @@ def _launched(argv: list[str]) -> list[str]:
     if name.rstrip("0123456789.") in ("py", "pypy", "python"):
         rest = after_options(argv[1:], _PYTHON_VALUES)
         return rest if argv[len(argv) - len(rest) - 1] == "-m" else []
-    for length in (2, 1):
+    if " ".join(argv[:2]) in _AFTER_DASHES and "--" in argv:
+        return argv[argv.index("--") + 1 :]
+    if argv[:2] in (["command", "-v"], ["command", "-V"]):
+        return []
+    for length in (3, 2, 1):
         if (take_values := _LAUNCHERS.get(" ".join(argv[:length]))) is not None:
             rest = after_options(argv[length:], take_values)
-            return rest[1:] if name == "timeout" else rest
+            return rest[1:] if name in _WITH_OPERAND else rest
     return []

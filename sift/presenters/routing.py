@@ -2,21 +2,40 @@
 
 from sift.presenters import files, launchers, table
 
-_SILENT = {"cd", "export", "set", "true", "umask", "unset"}
-_MAX_SHELLS = 4  # `sh -c` inside `sh -c`; anything deeper counts as not understood.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift.presenters.echoes import Echo
 
 
 class Route:
-    __slots__ = ("argv", "cut", "files", "filtered", "finite", "presenter", "programs")
+    __slots__ = (
+        "argv",
+        "cut",
+        "files",
+        "filtered",
+        "finite",
+        "has_status",
+        "line_limit",
+        "parts",
+        "presenter",
+        "programs",
+        "recalls",
+        "tool",
+    )
 
     def __init__(self, programs: list[str] | None = None, files: list[str] | None = None) -> None:
         self.programs = programs or []  # Every program known to take part, launchers included.
         self.files = files  # As `files.printed` gives them.
+        self.tool = ""  # The program that does the work: `pytest`, not `uv` or `timeout`.
         self.argv: list[str] = []  # The tool's own.
         self.presenter: str | None = None
         self.finite = False
-        self.cut = False  # By `head` or `tail`.
-        self.filtered = False  # By another program, or in a way that is not understood.
+        self.cut = False  # By a filter that drops lines.
+        self.line_limit: int | None = None  # An output with fewer lines was not cut after all.
+        self.filtered = False  # By a program that changes lines, or in a way not understood.
+        self.has_status = True  # Whether the exit status is the tool's own.
+        self.recalls = False  # Whether it runs `sift recall`.
+        self.parts: list[Route | Echo] = []  # What prints, in order, if more than one thing does.
 
     @property
     def asks_colour(self) -> bool:
@@ -27,22 +46,45 @@ class Route:
     def program(self) -> str:
         return self.programs[0] if self.programs else ""
 
+    @property
+    def label(self) -> str | None:
+        """The tool's name, if it surely is one: a word with spaces or quotes may hold arguments."""
+        is_name = all(char.isalnum() or char in "+-._" for char in self.tool)
+        return self.tool if self.tool and self.programs and is_name else None
+
+    @property
+    def producers(self) -> "list[Route]":
+        """The commands whose output this is."""
+        return [part for part in self.parts if isinstance(part, Route)] or [self]
+
+    @property
+    def prints_only_files(self) -> bool:
+        return all(each.files is not None and not each.presenter for each in self.producers)
+
     def is_verbatim(self, text: str) -> bool:
         if self.files is None:
             return files.has_hunk(text)
         return not (self.files and all(files.is_data(path, text) for path in self.files))
+
+    def is_whole(self, text: str) -> bool:
+        """Whether the line's filters let all of the tool's output through."""
+        if self.line_limit is None:
+            return not (self.cut or self.filtered)
+        return text.count("\n") < self.line_limit
 
 
 def of_argv(argv: list[str], depth: int = 0) -> Route:
     chain = launchers.chain(argv)
     if not chain:
         return Route()
-    tool, programs = chain[-1], [link[0] for link in chain]
+    tool = chain[-1]
+    programs = [link[0] for link in chain]
     if (line := launchers.shell_line(tool)) is not None:
         route = of_line(line, depth + 1)
         route.programs[:0] = programs
         return route
     route = Route(programs)
+    route.tool = tool[0]
     route.argv = tool
     rest = launchers.after_options(tool[1:], table.VALUE_OPTIONS.get(tool[0], set()))
     names = (" ".join([tool[0], *rest[:1]]), " ".join(tool[:2]), tool[0])
@@ -52,45 +94,22 @@ def of_argv(argv: list[str], depth: int = 0) -> Route:
     route.finite = (name is not None or _has_finite_targets(tool)) and not _is_endless(tool)
     # A test called `diff` prints no file.
     route.files = files.printed(name.split() if name else tool)
+    route.recalls = runs_recall(tool)
     return route
 
 
 def of_line(line: str, depth: int = 0) -> Route:
-    from sift import shell
+    from sift.presenters import shell_lines
 
-    pipelines = shell.parse(line) if depth < _MAX_SHELLS else None
-    if pipelines is None:
-        words = shell.words(line)
-        route = Route(files=[] if "sift" in words or files.names_printer(words) else None)
-        route.filtered = True
-        return route
-    routes = [_of_pipeline(stages, depth) for stages in pipelines]
-    loud = [route for route in routes if route.programs and route.programs[-1] not in _SILENT]
-    if len(loud) == 1:
-        return loud[0]
-    route = Route([name for each in loud for name in each.programs])
-    route.finite = any(each.finite for each in loud) and all(
-        each.finite or each.programs == ["echo"] for each in loud
-    )
-    route.filtered = any(each.filtered for each in loud)
-    route.cut = any(each.cut for each in loud)
-    if printed := [each.files for each in loud if each.files is not None]:
-        route.files = [path for paths in printed for path in paths] if all(printed) else []
-    return route
+    return shell_lines.route(line, depth)
 
 
-def _of_pipeline(stages: list[list[str]], depth: int) -> Route:
-    route = of_argv(stages[0], depth)
-    for stage in stages[1:]:
-        later = of_argv(stage, depth)
-        route.programs += later.programs
-        if not (later.argv and files.filters_input(later.argv)):
-            route.files = []
-        if later.argv[:1] in (["head"], ["tail"]) and files.filters_input(later.argv):
-            route.cut = True
-        else:
-            route.presenter, route.filtered = None, True
-    return route
+def runs_recall(words: list[str]) -> bool:
+    """Whether these words hold `sift recall`, as in `xargs sift recall` and `"$SIFT" recall`."""
+    if "recall" not in words[1:]:
+        return False
+    before = launchers.program(words[words.index("recall", 1) - 1])
+    return before == "sift" or not before.isprintable()
 
 
 def _has_finite_targets(tool: list[str]) -> bool:

@@ -21,6 +21,9 @@ class _Spelled:
     def __init__(self, text: str) -> None:
         self.text = text
 
+    def __repr__(self) -> str:
+        return self.text
+
 
 def _number(text: str) -> int | _Spelled:
     plain = len(text) < 20 and text.removeprefix("-").isdigit() and text != "-0"

@@ -1,6 +1,7 @@
 """json-v2: text and what the caller knows about it in, what the model should read out."""
 
 from sift import accounting, pipeline, tokens
+from sift.memory import Memory
 from sift.origins import origin_of
 from sift.protocol.request import INTEGER, SCALAR, SWITCH, TEXT, Request, RequestError, Rule, check
 from sift.state import config as settings
@@ -19,6 +20,18 @@ def _is_semantic(value: object) -> bool:
     )
 
 
+def _is_ids(value: object) -> bool:
+    return isinstance(value, list) and all(map(SCALAR[0], value))
+
+
+def _at_least(least: int) -> Rule:
+    return (
+        lambda value: type(value) is int and value >= least,
+        f"at least {least}, to leave room for the notice",
+    )
+
+
+_memory = Memory()
 _KINDS = ("command", "file", "search", "listing", "other")
 _COMPACT: dict[str, Rule] = {
     "version": INTEGER,
@@ -33,10 +46,15 @@ _COMPACT: dict[str, Rule] = {
     "kind": (lambda value: value in _KINDS, f"one of {', '.join(_KINDS)}"),
     "path": TEXT,
     "complete": SWITCH,
-    "max_tokens": (
-        lambda value: type(value) is int and value >= settings.MIN_BUDGET,
-        f"at least {settings.MIN_BUDGET}, to leave room for the notice",
-    ),
+    "max_tokens": _at_least(settings.MIN_BUDGET),
+    "max_bytes": _at_least(256),
+    "max_lines": _at_least(8),
+    "conversation": TEXT,
+    "holds": (_is_ids, "a list of ids"),
+    "pending": (_is_ids, "a list of ids"),
+    "memory": SWITCH,
+    "numbered": SWITCH,
+    "reader": (lambda value: value in ("default", "small"), '"small" or "default"'),
     "tool": TEXT,
     "source": TEXT,
     "cwd": TEXT,
@@ -74,7 +92,8 @@ def _compact(request: Request) -> dict[str, object]:
     check(request, _COMPACT, required="text")
     if "argv" in request and "command" in request:
         raise RequestError('give "argv" or "command", not both')
-    origin, config = origin_of(request), settings.load_or_off()
+    origin = origin_of(request, _memory)
+    config = settings.load_or_off()
     host_text: str = request["host_text" if "host_text" in request else "text"]
     shown = pipeline.handle(request["text"], origin, config, host_text)
     text = shown.streams[0].decode()
@@ -82,6 +101,7 @@ def _compact(request: Request) -> dict[str, object]:
         shown.input_tokens = tokens.count(host_text)
         shown.output_tokens = tokens.count(text)
     if _is_selectable(request) and config.semantic_selection["mode"] != "off":
+        ordinary = shown
         from sift.semantic import selection
 
         # After `handle`, so that the usage history holds only the ordinary saving.
@@ -90,6 +110,8 @@ def _compact(request: Request) -> dict[str, object]:
             request["text"], given.get("task"), given.get("path"), given.get("passages")
         )
         shown = selection.improve(search, shown, origin, config)
+        if origin.memory and shown is not ordinary:
+            origin.memory.withdraw()
     return {
         "text": shown.streams[0].decode(),
         "encoding": shown.encodings[0] if shown.reversible else None,
@@ -97,7 +119,7 @@ def _compact(request: Request) -> dict[str, object]:
         "output_tokens": shown.output_tokens,
         "presenter": shown.presenter,
         "recall": shown.recall,
-    }
+    } | ({"saved": shown.saved} if "conversation" in request else {})
 
 
 def _is_selectable(request: Request) -> bool:

@@ -81,7 +81,8 @@ def run(
 
 
 def _origin(argv: list[str], source: str) -> pipeline.Origin:
-    origin = pipeline.Origin(routing.of_argv(argv), launchers.program(argv[0]), source)
+    route = routing.of_argv(argv)
+    origin = pipeline.Origin(route, route.label or launchers.program(argv[0]), source)
     if "CODEX_THREAD_ID" in os.environ:
         from sift import cuts
 

@@ -66,13 +66,14 @@ def test_claude_gets_the_whole_of_a_saved_output_and_only_its_preview_is_counted
     assert sift.records()[0]["input_tokens"] <= true_count(found["saw"]["long"])
 
 
-def test_claudes_preview_stays_if_the_whole_is_still_longer(sift, hook, recorded):
+def test_claudes_preview_gives_way_to_a_cut_that_can_be_recalled(sift, hook, recorded):
     [payload] = recorded("claude-mod")["sent"]["long"]
     rng = random.Random(1)
     with open(payload["result"]["persistedOutputPath"], "w") as file:
         file.write(REPEATS + "".join(f"{rng.getrandbits(200):x}\n" for _ in range(900)))
-    assert hook("claude", payload) is None
-    assert sift.json("gain", "--json")["totals"]["saved_tokens"] == 0
+    assert "all of it: sift recall " in strings(hook("claude", payload))
+    [record] = sift.records()
+    assert record["output_tokens"] < record["input_tokens"]
 
 
 def test_claudes_hook_returns_the_whole_shape_and_stands_down_for_the_mod(

@@ -70,9 +70,9 @@ def test_text_that_may_be_source_is_verbatim(line):
     assert routing.of_line(line).is_verbatim("text\n") == (line in VERBATIM)
 
 
-def test_content_decides_for_diffs_and_json_files():
+def test_diffs_and_json_files_are_verbatim():
     assert routing.of_line("./tool").is_verbatim("--- a\n+++ b\n@@ -1 +1 @@\n-x\n+y\n")
-    assert not routing.of_line("cat users.json").is_verbatim('[{"id": 1}]')
+    assert routing.of_line("cat tasks.json").is_verbatim('[{"id": 1}]')
     assert routing.of_line("cat settings.json").is_verbatim('{"id": 1}')
 
 
@@ -82,7 +82,8 @@ def test_content_decides_for_diffs_and_json_files():
         "plain": ("git status", "git-status", False),
         "behind cd": ("cd x && git -c a=b status 2>&1", "git-status", False),
         "after tail": ("cargo test | tail -5", "cargo-test", True),
-        "after another filter": ("cargo test | grep ok", None, False),
+        "after a filter that drops lines": ("cargo test | grep ok", "cargo-test", True),
+        "after one that changes them": ("cargo test | cut -c1-9", None, False),
         "two commands": ("git status; cargo test", None, False),
         "an argument": ("echo git status", None, False),
     },

@@ -204,7 +204,7 @@ def test_a_failing_service_gives_the_ordinary_result(service, behave, status):
 
 
 def test_a_failed_save_omits_nothing(sift):
-    sift.state.mkdir()
+    sift.state.mkdir(exist_ok=True)
     (sift.state / "originals").write_text("in the way")
     assert_ordinary(request(), "save_failed")
 

@@ -1,0 +1,42 @@
+"""What each conversation has been shown, as hashes, so that no run of lines is paid for twice.
+
+A wrong "you have seen this" is the worst fault that sift can have, so in doubt it forgets.
+"""
+
+from collections.abc import Iterable
+
+from sift.memory.call import Call, id_key
+from sift.memory.context import Context
+from sift.memory.reply import Reply
+
+__all__ = ["Call", "Context", "Memory", "Reply"]
+
+MAX_CONVERSATIONS = 64
+MAX_LINES = 200_000  # In all conversations together.
+
+
+class Memory:
+    """The conversations of one process. Past a bound, the least recently used is forgotten."""
+
+    def __init__(self) -> None:
+        self._contexts: dict[int, Context] = {}
+
+    def context(
+        self,
+        conversation: str,
+        holds: Iterable[object] | None = None,
+        pending: Iterable[object] = (),
+    ) -> Context:
+        """A conversation's context. With `holds`, it keeps only those results and `pending`."""
+        key = hash(conversation)
+        context = self._contexts.pop(key, None) or Context()
+        while self._contexts and self._is_full(context):
+            del self._contexts[next(iter(self._contexts))]
+        self._contexts[key] = context
+        if holds is not None:
+            context.hold_only(set(map(id_key, holds)), set(map(id_key, pending)))
+        return context
+
+    def _is_full(self, current: Context) -> bool:
+        lines = current.size + sum(context.size for context in self._contexts.values())
+        return len(self._contexts) >= MAX_CONVERSATIONS or lines > MAX_LINES

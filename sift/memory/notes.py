@@ -1,0 +1,88 @@
+"""Put a note in place of lines that the context already holds."""
+
+from itertools import pairwise
+
+from sift import landmarks
+from sift.memory.call import Call
+from sift.memory.context import Result, Run
+from sift.memory.lines import Lines
+
+_WAY_BACK = "; repeat this call to get them"
+_FEWEST_HIDDEN = 4
+_FEWEST_CHARACTERS = 120  # Less than this costs about as much as its note.
+_ERROR_DETAIL = 4  # Lines after an error that may explain it.
+_VERDICT_WITHIN = 12  # Lines from the end.
+
+
+def with_notes(
+    texts: list[str], lines: Lines, runs: list[Run], call: Call, *, is_original: bool
+) -> list[str]:
+    """`texts` with notes for `runs`. Only in the original do positions mean anything."""
+    needed = _needed(texts, call)
+    heading_of = None if call.only_files else landmarks.headings(texts)
+    shown: list[str] = []
+    done = 0
+    previous: Result | None = None
+    for run in runs:
+        for start, end in _hidden(texts, run, needed, heading_of):
+            which = _which(lines, start, end, is_original)
+            where = "the same result" if run.source is previous else _where(run.source.call, call)
+            way_back = "" if previous else _WAY_BACK
+            shown += texts[done:start]
+            shown.append(f"[sift: {which} as in {where}{way_back}]")
+            done = end
+            previous = run.source
+    return shown + texts[done:]
+
+
+def _needed(texts: list[str], call: Call) -> set[int]:
+    """The errors and verdicts, which show however often they have been seen."""
+    if call.only_files:
+        return set()
+    pattern = landmarks.ERROR if call.prints_files else landmarks.TROUBLE
+    needed: set[int] = set()
+    for at, text in enumerate(texts):
+        if landmarks.ERROR.search(text):
+            needed.update(range(at, at + 1 + _ERROR_DETAIL))
+        elif pattern.search(text):
+            needed.add(at)
+    ending = range(max(len(texts) - _VERDICT_WITHIN, 0), len(texts))
+    return needed | {at for at in ending if landmarks.VERDICT.search(texts[at])}
+
+
+def _hidden(
+    texts: list[str], run: Run, needed: set[int], heading_of: list[int] | None
+) -> list[tuple[int, int]]:
+    """The stretches of a run that notes stand for. Its first and last lines stay, as context."""
+    filled = [at for at in range(run.start, run.end) if texts[at].strip()]
+    if not filled:
+        return []
+    staying = {filled[0], filled[-1], *needed.intersection(range(filled[0], filled[-1]))}
+    if heading_of is not None:
+        over = {above for at in staying for above in landmarks.above(at, heading_of)}
+        staying.update(at for at in over if at > filled[0])
+    return [
+        (before + 1, after)
+        for before, after in pairwise(sorted(staying))
+        if after - before > _FEWEST_HIDDEN
+        and sum(map(len, texts[before + 1 : after])) >= _FEWEST_CHARACTERS
+    ]
+
+
+def _which(lines: Lines, start: int, end: int, is_original: bool) -> str:
+    first = lines.numbers[start]
+    last = lines.numbers[end - 1]
+    if first and last - first == end - 1 - start:
+        return f"lines {first}-{last}"
+    return f"output lines {start + 1}-{end}" if is_original else f"{end - start} lines here"
+
+
+def _where(source: Call, call: Call) -> str:
+    is_same = source.subject == call.subject
+    if source.is_read:
+        if not source.name:
+            return "an earlier read"
+        return f"the earlier read of {'this file' if is_same else source.name}"
+    if source.is_tool_name:
+        return f"an earlier {source.name} result"
+    return "this call's earlier result" if is_same else f"the earlier result of `{source.name}`"

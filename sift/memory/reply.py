@@ -1,0 +1,78 @@
+"""One result's way through memory: shortened first, and remembered once it is final."""
+
+from sift.memory import notes, numbers
+from sift.memory.call import Call
+from sift.memory.context import Context, Run
+from sift.memory.lines import Lines
+
+SHORT_READ = 30  # Lines of a file that are given whole, since an edit usually follows.
+
+
+class Reply:
+    def __init__(self, context: Context, call: Call) -> None:
+        self.context = context
+        self.call = call
+        self.may_cite = True
+        self.may_thin = call.is_read
+        self.is_repeat = False  # Whether the call repeats one that was answered with a note.
+        self.before_thinning = ""
+        self._lines: Lines | None = None
+        self._runs: list[Run] = []
+        self._promise: int | None = None
+        context.forget(call.id)
+
+    def with_notes(self, text: str, *, is_original: bool, whole_only: bool) -> str:
+        """`text` without what the context holds. `whole_only` asks for one note or none."""
+        texts, ending = _split(text)
+        lines = self._lines = Lines(texts, self.call.numbering)
+        key = self._request_key(lines)
+        self.is_repeat = self.context.redeem(key)
+        self._runs = self.context.runs(lines)
+        if self.is_repeat or self._is_short_read(lines) or not (self.may_cite and self._runs):
+            return text
+        if whole_only and len(self._runs[0]) < len(lines):
+            return text
+        shown = notes.with_notes(texts, lines, self._runs, self.call, is_original=is_original)
+        if shown != texts:
+            self._promise = key
+        return "\n".join(shown) + ending
+
+    def with_thin_numbers(self, text: str) -> str:
+        if not self.may_thin or self._lines is None or self._is_short_read(self._lines):
+            return text
+        if self.is_repeat:
+            return text
+        self.before_thinning = text
+        texts, ending = _split(text)
+        return "\n".join(numbers.thinned(texts)) + ending
+
+    def remember(self, visible: str | None, has_notes: bool) -> None:
+        """Record the lines that the model reads verbatim, or None if it reads a frame."""
+        if self._lines is not None:
+            self.context.outdate(self.call, self._lines, self._runs)
+        if has_notes and self._promise is not None:
+            self.context.promise(self._promise)
+        if visible is not None:
+            self.context.add(self.call, Lines(_split(visible)[0], self.call.numbering))
+
+    def withdraw(self) -> None:
+        """Forget the result, because the model got something else in its place."""
+        self.context.forget(self.call.id)
+
+    def _request_key(self, lines: Lines) -> int:
+        """Equal for a call and its repetition. A read's range shows in where its text starts."""
+        if not self.call.is_read:
+            return self.call.subject
+        first_number = next(filter(None, lines.numbers), None)
+        return hash((self.call.subject, first_number or lines.hashes[0]))
+
+    def _is_short_read(self, lines: Lines) -> bool:
+        numbered = sum(map(bool, lines.numbers))
+        length = numbered if self.call.is_read and numbered else len(lines)
+        return self.call.prints_files and length <= SHORT_READ
+
+
+def _split(text: str) -> tuple[list[str], str]:
+    """The lines without their ends, and the last line's end."""
+    body = text.removesuffix("\n")
+    return body.split("\n"), text[len(body) :]
