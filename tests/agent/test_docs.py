@@ -1,7 +1,8 @@
 import re
+from unittest.mock import Mock
 
 import rift
-from rift.hosts.tui.commands import ABOUT
+from rift.hosts.tui import commands
 from rift.loader.config import SHAPE
 from tests.agent.conftest import command, put
 from tests.support import ROOT
@@ -11,8 +12,10 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
-def test_each_command_setting_and_event_is_documented(load):
-    names = [*ABOUT, *(each.name for each in load().commands)]
+def test_each_command_setting_and_event_is_documented(closing):
+    session = closing(rift.Session(extensions=[commands.extension(Mock())]))
+    session.open()
+    names = [each.name for each in session.runtime.commands]
     assert [name for name in names if f"`/{name}" not in page("rift")] == []
     assert [key for key in SHAPE if f"`{key}" not in page("rift-config")] == []
     types = [each.type for each in rift.events.Event.__subclasses__()]

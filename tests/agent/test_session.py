@@ -7,7 +7,8 @@ import threading
 import pytest
 
 import rift
-from rift.session import history
+from rift.runtime import summary
+from rift.session import core, history
 from tests.agent.conftest import put
 from tests.agent.model import Say, call
 from tests.support import PATIENCE
@@ -298,3 +299,38 @@ def test_prompts_from_many_threads_each_run_once(start, model):
         thread.join()
     assert session.wait(PATIENCE)
     assert sorted(said(model)) == [f"p{n}" for n in range(8)]
+
+
+def fill_context(viewer, model):
+    """Chat until the context is nearly full, but has not been compacted."""
+    model.otherwise = "word " * 150
+    while not summary.is_nearly_full(viewer.session.runtime):
+        model.script(model.otherwise)
+        assert viewer.run("more").ok
+    assert not any(message.covers for message in viewer.session.runtime.messages)
+
+
+def test_a_nearly_full_context_is_compacted_while_nobody_waits(start, model, monkeypatch):
+    session, viewer = start({"num_ctx": 4096})
+    fill_context(viewer, model)
+    monkeypatch.setattr(core, "IDLE", 0)
+    model.script("ok", "the summary")
+    viewer.run("last")
+    before = session.status().used
+    assert viewer.until("finished").work.kind == "compaction"
+    assert "the summary" in session.runtime.messages[-1].content
+    assert session.status().used < before
+
+
+def test_idle_compaction_gives_way_to_a_prompt(start, model, monkeypatch):
+    session, viewer = start({"num_ctx": 4096})
+    fill_context(viewer, model)
+    monkeypatch.setattr(core, "IDLE", 0)
+    model.script("ok", Say("a summary that never", ending="hang"))
+    viewer.run("last")
+    assert model.hanging.wait(PATIENCE)
+    monkeypatch.setattr(core, "IDLE", PATIENCE)
+    assert not session.busy
+    given_up = viewer.run("next")
+    assert (given_up.work.kind, given_up.ok) == ("compaction", False)
+    assert viewer.until("finished").ok

@@ -68,7 +68,7 @@ class Progress:
                 self._tools += self._tally.tools
                 if reason := why_stopped(event):
                     say(f"rift: {reason}", fg="red")
-            case updates.Finished(ok=False):
+            case updates.Finished(work, ok=False) if work.kind != "compaction":
                 self._has_failed = True
                 self._session.follows_up = False
 

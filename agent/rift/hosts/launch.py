@@ -1,12 +1,11 @@
 """What the command line asks for, whichever host then runs it."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from rift.errors import ConfigurationError
-from rift.loader import Loader, Options
+from rift.loader import Options
 from rift.messages import Json, Usage
 from rift.runtime import events
 from rift.runtime.core import Runtime
@@ -21,19 +20,6 @@ class Launch:
     trace: str | None = None
     flags: tuple[str, ...] = ()  # To start another rift like this one.
 
-    def build(self, loader: Loader) -> Runtime:
-        runtime = loader.continue_(self.options) if self.is_continued else None
-        if self.resume and not (runtime := loader.resume(self.resume, self.options)):
-            raise ConfigurationError(
-                f"{self.resume} is no saved conversation. See `rift sessions`."
-            )
-        is_new = runtime is None
-        runtime = runtime or loader.build(self.options)
-        if is_new and self.is_continued:
-            runtime.host.notify("There was no conversation here to continue, so this is a new one.")
-        self._trace(runtime)
-        return runtime
-
     def session(self, cwd: str = ".", **given: Any) -> Session:
         """A Session with no conversation yet. Subscribe to it, and then `open` it."""
         return Session(self.options, cwd, on_runtime=self._trace, **given)
@@ -45,9 +31,6 @@ class Launch:
         if self.trace:
             open(self.trace, "a").close()  # A bad path fails now, and not after the turn.
             runtime.on_event(Tally(runtime, self.trace))
-
-    def of(self, id: str | None) -> "Launch":
-        return replace(self, resume=id, is_continued=False)
 
 
 class Tally:

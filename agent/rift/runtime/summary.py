@@ -1,6 +1,7 @@
 """A summary of older messages, by the model if it can give one."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
@@ -12,6 +13,7 @@ from rift.runtime.models import Models
 if TYPE_CHECKING:
     from rift.runtime.core import Runtime
 
+_NEARLY_FULL = 0.9
 _ASK = """Summarise this coding session for an agent that must carry on with nothing else: the \
 goals and constraints, what was learned, the files changed, what failed, and what is left. Keep \
 exact paths, names and errors. At most {} words."""
@@ -19,15 +21,9 @@ exact paths, names and errors. At most {} words."""
 
 def fitted(runtime: "Runtime", cancel: Cancel, *, compact: bool = False) -> list[Message]:
     """The messages for a request, after any compaction that the window calls for."""
-    context, models = runtime.context, runtime.models
-
-    def summary(older: list[Message], tokens: int) -> Message:
-        runtime.host.notify("Summarising the conversation, to fit the context.")
-        task = next((each.content for each in reversed(runtime.messages) if each.is_prompt), "")
-        found = _summarise(models, older, task, tokens, context.estimator.ratio, cancel)
-        runtime.spend(found.usage or Usage())
-        return found
-
+    context = runtime.context
+    models = runtime.models
+    summary = partial(_summary, runtime, cancel)
     models.describe(cancel)  # The model may have been switched, and its window with it.
     if compact:
         context.compact(models.window * 3 // 4, summary, everything=True)
@@ -38,6 +34,29 @@ def fitted(runtime: "Runtime", cancel: Cancel, *, compact: bool = False) -> list
         )
         runtime.host.notify(said, "warning")
     return view
+
+
+def is_nearly_full(runtime: "Runtime") -> bool:
+    """Whether the next turn would most likely have to stop and compact."""
+    return runtime.context.used() > _NEARLY_FULL * (runtime.models.window - runtime.models.reserve)
+
+
+def compact_early(runtime: "Runtime", cancel: Cancel) -> None:
+    """Compact as the next turn would have to, while nobody is waiting."""
+    limit = runtime.models.window - runtime.models.reserve
+    try:
+        runtime.context.compact(limit, partial(_summary, runtime, cancel))
+    finally:
+        runtime.report_context()
+
+
+def _summary(runtime: "Runtime", cancel: Cancel, older: list[Message], tokens: int) -> Message:
+    runtime.host.notify("Summarising the conversation, to fit the context.")
+    task = next((each.content for each in reversed(runtime.messages) if each.is_prompt), "")
+    ratio = runtime.context.estimator.ratio
+    found = _summarise(runtime.models, older, task, tokens, ratio, cancel)
+    runtime.spend(found.usage or Usage())
+    return found
 
 
 def _summarise(

@@ -1,7 +1,10 @@
 """What a typed line asks for."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from rift.runtime.extension import Command
 
 _COMMAND = re.compile(r"/(?P<name>[\w:.-]+)(?:\s+(?P<args>.*))?", re.DOTALL)
 
@@ -18,6 +21,12 @@ def command_in(text: str) -> Call | None:
     if not (found := _COMMAND.fullmatch(text.strip())):
         return None
     return Call(found["name"], found["args"] or "")
+
+
+def command_named(name: str, commands: Iterable[Command]) -> Command | None:
+    """The command of this name in any letter case, though an exact match wins."""
+    alike = [each for each in commands if each.name.lower() == name.lower()]
+    return min(alike, key=lambda each: each.name != name, default=None)
 
 
 def shell_in(text: str) -> Call | None:

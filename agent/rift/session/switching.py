@@ -1,13 +1,42 @@
-"""`/new` and `/sessions`: the commands that leave one conversation for another."""
+"""Leaving one conversation for another, and the commands that do so: `/new` and `/sessions`."""
 
 from collections.abc import Callable
 from datetime import datetime
 
-from rift.errors import RiftError
-from rift.loader import Loader
+from rift.errors import ConfigurationError, RiftError
+from rift.loader import Loader, Options
 from rift.runtime.commands import CommandContext
+from rift.runtime.core import Runtime
+from rift.runtime.events import Notify
 from rift.runtime.extension import Extension, Registrar
 from rift.runtime.requests import Request, choices
+
+
+def load(
+    loader: Loader, options: Options, id: str | None, latest: bool, *, like: Runtime | None
+) -> Runtime:
+    """The saved conversation `id`, this folder's latest, or a new one with the model of `like`."""
+    if id:
+        if runtime := loader.resume(id, options):
+            return runtime
+        raise ConfigurationError(f"{id} is no saved conversation. See `rift sessions`.")
+    if latest:
+        if runtime := loader.continue_(options):
+            return runtime
+        said = "There was no conversation here to continue, so this is a new one."
+        loader.host.notice(Notify(said))
+    return loader.build(options, like=like)
+
+
+def hand_over(earlier: Runtime, runtime: Runtime) -> None:
+    """End a conversation, and carry the user's switches on to the next."""
+    runtime.gate.mode = earlier.gate.mode
+    runtime.gate.read_only = earlier.gate.read_only
+    runtime.models.chosen_host = earlier.models.chosen_host
+    if count := earlier.jobs.running:
+        said = f"Background tasks that ended with that conversation: {count}."
+        runtime.host.notify(said, "warning")
+    earlier.close()
 
 
 def commands(loader: Loader, switch: Callable[[str | None], object]) -> Extension:

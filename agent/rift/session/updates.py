@@ -9,7 +9,7 @@ from rift.runtime.events import Event, TurnEnd
 from rift.runtime.jobs import JobCompletion
 from rift.runtime.requests import Answer, Request
 
-WorkKind = Literal["prompt", "command", "shell", "follow_up", "action"]
+WorkKind = Literal["prompt", "command", "shell", "follow_up", "compaction", "action"]
 
 _ids = itertools.count(1)
 
@@ -19,7 +19,7 @@ class Work:
     """Something that a Session was given to do."""
 
     kind: WorkKind
-    text: str = ""  # As it was typed. Empty for a follow-up or an action.
+    text: str = ""  # As it was typed. Empty for work that nobody typed.
     images: tuple[Image, ...] = ()
     attached: str = ""
     steer: bool = False  # The model gets it before its next step.

@@ -70,7 +70,7 @@ def optional(event: events.Event) -> Translation:
         case events.Notify(message, kind="progress"):
             yield "info", {"text": message}
         case updates.QueueChanged(waiting):
-            typed = [work for work in waiting if work.kind != "action"]
+            typed = [work for work in waiting if work.text or work.images]
             items = [{"id": work.id, "text": work.text, "steers": work.steer} for work in typed]
             yield "queue", {"items": items}
 

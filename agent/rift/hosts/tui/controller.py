@@ -111,7 +111,7 @@ class Controller:
                 self.chat.picker.remove_request(request.id)
             case updates.Started(work) if not work.aside:
                 self._since = time.monotonic()
-            case updates.Finished(work) if not work.aside:
+            case updates.Finished(work) if not work.aside and work.kind != "compaction":
                 if time.monotonic() - self._since >= LONG_TURN and not self.session.busy:
                     self._ring("rift has finished")
 

@@ -1,0 +1,53 @@
+"""One piece of a Session's work, and how each kind of it is done."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rift.cancel import Cancel
+from rift.runtime import events, summary
+from rift.runtime.core import Runtime
+from rift.session import lines
+from rift.session.updates import Finished, Work
+
+Action = Callable[[Runtime, Cancel], object]
+
+
+@dataclass(eq=False)
+class Task:
+    """Work, with what the Session alone needs to know of it."""
+
+    work: Work
+    action: Action | None = None
+    cancel_flag: Cancel = field(default_factory=Cancel)
+    end: events.TurnEnd | None = None
+    has_failed: bool = False
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether anything else that the user asks for cancels it."""
+        return self.work.kind == "compaction"
+
+    def do(self, runtime: Runtime) -> None:
+        work = self.work
+        if self.action:
+            self.action(runtime, self.cancel_flag)
+        elif work.kind == "compaction":
+            summary.compact_early(runtime, self.cancel_flag)
+        elif work.kind == "follow_up":
+            runtime.follow_up(self._watch)
+        elif work.kind == "prompt":
+            runtime.prompt(work.text, self._watch, images=work.images, attached=work.attached)
+        elif call := lines.command_in(work.text) or lines.shell_in(work.text):
+            command = lines.command_named(call.name, runtime.commands)
+            runtime.run_command(command.name if command else call.name, call.args, self._watch)
+
+    def _watch(self, event: events.Event) -> None:
+        match event:
+            case events.TurnEnd():
+                self.end = event
+            case events.Notify(kind="command_failed" | "command_cancelled"):
+                self.has_failed = True
+
+    def finished(self) -> Finished:
+        has_completed = self.end is None or self.end.stop_reason == "completed"
+        return Finished(self.work, has_completed and not self.has_failed, self.end)
