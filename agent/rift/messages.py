@@ -48,7 +48,7 @@ class Seen:
     path: str  # With every link followed.
     digest: str
     lines: int
-    how: str = "read"  # or write, or edit
+    how: str = "read"  # or write, or edit; or guide, with the folder that it is for as the path
     first: int = 1  # The lines that a read showed in full.
     last: int = 0
     edited_from: str = ""  # The digest before an edit.

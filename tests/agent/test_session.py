@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -334,3 +335,43 @@ def test_idle_compaction_gives_way_to_a_prompt(start, model, monkeypatch):
     given_up = viewer.run("next")
     assert (given_up.work.kind, given_up.ok) == ("compaction", False)
     assert viewer.until("finished").ok
+
+
+UNTIL_GO = "printf 'é first\\n'; until [ -e go ]; do sleep 0.02; done; echo second"
+
+
+def test_a_command_is_watched_and_then_sent_to_the_background(start, model):
+    session, viewer = start({"approve": False})
+    assert not viewer.run("/background").ok
+    model.script(call("bash", command=UNTIL_GO, timeout=60))
+    session.submit("go")
+    live = viewer.until("tool_output")
+    assert (live.text, session.snapshot().history[-1]) == ("é first\n", live)
+    session.submit("/background")
+    assert session.wait(PATIENCE)
+    assert model.results[0].startswith("é first\n[The user made this background task 1.")
+    assert session.status().jobs == 1
+    put("go", "")
+    viewer.until("job_finished")
+    viewer.until("finished")
+    assert "second" in said(model)[-1]
+
+
+def test_the_users_own_commands(start, model):
+    session, viewer = start({"sift": {"enabled": True}})
+    assert viewer.run("!yes the same line | head -500; exit 3").work.kind == "shell"
+    viewer.run("!!echo hunter$((1 + 1))")
+    assert viewer.all("command_output")[-1].text == "hunter2"
+    assert not viewer.run("!").ok
+    session.submit(f"!{UNTIL_GO}")
+    viewer.until("tool_output")
+    session.cancel()
+    assert not viewer.until("finished").ok
+    assert (model.requests, viewer.all("request_opened")) == ([], [])
+    viewer.run("why?")
+    sent = "\n".join(said(model))
+    assert ("[exit 3]" in sent, sent.count("the same line") < 9) == (True, True)
+    [saved] = Path.home().rglob("sessions/*.jsonl")
+    assert not any(word in sent + saved.read_text() for word in ("hunter", "first"))
+    assert viewer.run("/rewind 2").ok
+    assert session.runtime.messages == []

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 # In load order, which is also the order of the tools, the prompt's sections and the hooks.
 NAMES = (
     *("read", "write", "edit", "bash", "search", "outline", "plan", "ask_user", "sift"),
-    *("prompts", "agents_md", "memory", "mentions", "hooks", "lsp"),
+    *("prompts", "mentions", "agents_md", "memory", "hooks", "lsp"),
     *("skills", "plugins", "agents", "web", "mcp", "swarm"),
     *("switches", "usage", "approvals", "history", "export", "workflows", "update"),
+    *("shell_habits", "context_parts"),
 )
 
 

@@ -1,4 +1,4 @@
-"""The `bash` and `task` tools, and `/tasks`."""
+"""The `bash` and `task` tools, `/tasks` and `/background`."""
 
 import re
 import shlex
@@ -26,6 +26,7 @@ def setup(rig: Registrar) -> None:
     rig.tool(Tool("task", description, task, parameters, "internal"))
     usage = "List background tasks: [send ID TEXT | eof ID | kill ID]"
     rig.command("tasks", usage, _tasks, anytime=True)
+    rig.command("background", "Let the running command go on as a task", _background, anytime=True)
 
 
 def wrapped(wrapper: str, command: str, cwd: str) -> str:
@@ -56,9 +57,9 @@ def bash(
     seconds = timeout / 1000 if timeout >= 10_000 else timeout  # Some models send ms.
     seconds = min(seconds, MOST_SECONDS) if seconds > 0 else SECONDS
     with command_changes.noted(runtime, command):
-        done = commands.run(runtime, line, seconds, context.cancel_flag)
-    origin = {"command": command, "exit_code": done.exit_code}
-    return done.result(origin | {"complete": done.exit_code is not None})
+        return commands.run_watched(
+            runtime, context.call_id, command, line, seconds, context.cancel_flag
+        )
 
 
 def task(context: ToolContext, id: str, action: str = "output", text: str = "") -> Result:
@@ -94,6 +95,12 @@ def _state(job: Job) -> str:
 def _listing(jobs: Jobs) -> str:
     rows = [(job.id, _state(job), text.first_line(job.command)) for job in jobs.all.values()]
     return text.table(rows) or "No background tasks."
+
+
+def _background(ctx: CommandContext) -> None:
+    if not (job := ctx.runtime.jobs.send_to_background()):
+        raise RiftError("no command is running")
+    ctx.say(f"It goes on as task {job.id}. /tasks kill {job.id} ends it.")
 
 
 def _tasks(ctx: CommandContext) -> None:

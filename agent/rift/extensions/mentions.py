@@ -1,20 +1,21 @@
-"""`@path` in a prompt attaches an image, a short file, or a long one's outline."""
+"""`@path` in a prompt attaches a file, some of its lines, an image, or a folder's listing."""
 
 import os
-import re
 from dataclasses import replace
+from itertools import islice
 
 from rift.errors import Blocked, ToolError
-from rift.extensions.common import files, syntax
-from rift.messages import Message
+from rift.extensions.common import files, pages, syntax
+from rift.extensions.common.references import Reference, references
+from rift.messages import Message, Seen
 from rift.runtime import estimate, seen, textfiles
 from rift.runtime.core import Runtime
 from rift.runtime.events import BeforePrompt
 from rift.runtime.extension import Registrar
 from rift.runtime.tools import ToolContext
 
-_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,1000})"|(\S{1,1000}))')
 _SHORT = 400  # Tokens that cost less than the turn which reading them would take.
+_MOST_ENTRIES = 100
 
 
 def setup(rig: Registrar) -> None:
@@ -22,35 +23,72 @@ def setup(rig: Registrar) -> None:
 
 
 def _attach(event: BeforePrompt, runtime: Runtime) -> Message:
-    context, message = ToolContext(runtime, runtime.cancel_flag), event.message
-    for word in dict.fromkeys(map("".join, _MENTION.findall(event.text))):
-        names = (
-            each for each in (word, word.rstrip(".,;:!?)")) if os.path.isfile(context.path(each))
-        )
-        if not (name := next(names, None)):
-            continue
-        if not runtime.gate.may_read(context.path(name), runtime):
-            runtime.host.notify(f"{name} was not attached: a rule guards it.", "warning")
-            continue
-        try:
-            if picture := files.image(context.path(name)):
-                message = replace(message, images=(*message.images, picture))
-            else:
-                whole = files.existing_text(context, name)
-                text = _digest(name, textfiles.readable(whole))
-                if text.endswith(textfiles.readable(whole)):  # It counts as a read.
-                    records = seen.of_whole(context.path(name), whole)
-                    message = replace(message, seen=(*message.seen, *records))
-                message = replace(message, attached=f"{message.attached}\n\n{text}".lstrip())
-        except (ToolError, OSError) as error:
-            raise Blocked(str(error)) from None
+    context = ToolContext(runtime, runtime.cancel_flag)
+    message = event.message
+    for reference in references(event.text, runtime.cwd):
+        path = context.path(reference.name)
+        if not os.path.exists(path):
+            runtime.host.notify(f"{reference.name} was not attached: it does not exist.", "warning")
+        elif not runtime.gate.may_read(path, runtime):
+            runtime.host.notify(f"{reference.name} was not attached: a rule guards it.", "warning")
+        else:
+            try:
+                message = _with(reference, message, context)
+            except (ToolError, OSError) as error:
+                raise Blocked(str(error)) from None
     return message
 
 
-def _digest(name: str, text: str) -> str:
+def _with(reference: Reference, message: Message, context: ToolContext) -> Message:
+    path = context.path(reference.name)
+    if picture := files.image(path):
+        return replace(message, images=(*message.images, picture))
+    records: tuple[Seen, ...] = ()
+    if os.path.isdir(path):
+        text = _listing(reference.name, context)
+    elif reference.lines:
+        text, records = _range(reference.name, *reference.lines, context)
+    else:
+        text, records = _digest(reference.name, context)
+    attached = f"{message.attached}\n\n{text}".lstrip()
+    return replace(message, attached=attached, seen=(*message.seen, *records))
+
+
+def _digest(name: str, context: ToolContext) -> tuple[str, tuple[Seen, ...]]:
+    """A short file whole, or else its outline or its ends."""
+    whole = files.existing_text(context, name)
+    text = textfiles.readable(whole)
     if len(text) < _SHORT * 9 and estimate.text(text) <= _SHORT:
-        return f"[{name}]\n{text}"
-    size = text.count("\n") + 1
+        return f"[{name}]\n{text}", seen.of_whole(context.path(name), whole)
+    size = len(pages.lines_of(whole))
+    records = seen.of_lines(context.path(name), whole, ())
     if outline := syntax.outline(name, text):
-        return f"[Outline of {name}, {size} lines]\n{estimate.clip(outline, 2000)}"
-    return f"[The ends of {name}, {size} lines]\n{estimate.clip(text, _SHORT)}"
+        return f"[Outline of {name}, {size} lines]\n{estimate.clip(outline, 2000)}", records
+    return f"[The ends of {name}, {size} lines]\n{estimate.clip(text, _SHORT)}", records
+
+
+def _range(name: str, first: int, last: int, context: ToolContext) -> tuple[str, tuple[Seen, ...]]:
+    whole = files.existing_text(context, name)
+    lines = pages.lines_of(whole)
+    if first > len(lines):
+        raise ToolError(f"{name} has no line {first}. It ends at line {len(lines)}.")
+    page = pages.page(lines, first, last - first + 1, context.runtime.models.window)
+    if page.last < min(last, len(lines)):
+        said = f"Only lines {first}-{page.last} of {name} were attached, to fit the context."
+        context.runtime.host.notify(said, "warning")
+    heading = f"[{name}, lines {first}-{page.last} of {len(lines)}]"
+    return f"{heading}\n{page.text}", seen.of_lines(context.path(name), whole, page.whole_lines)
+
+
+def _listing(name: str, context: ToolContext) -> str:
+    """All the files under a small folder, or else its own entries."""
+    from rift.extensions.common.walk import walk
+
+    top = os.path.normpath(context.path(name))
+    found = list(islice(walk(context, top), _MOST_ENTRIES + 1))
+    if len(found) > _MOST_ENTRIES:
+        found = list(walk(context, top, deep=False))
+    names = [path.removeprefix(os.path.join(top, "")) for path in found[:_MOST_ENTRIES]]
+    if len(found) > _MOST_ENTRIES:
+        names.append(f"[and {len(found) - _MOST_ENTRIES:,} more]")
+    return "\n".join([f"[The folder {name.rstrip('/')}/]", *(names or ["(empty)"])])

@@ -202,7 +202,7 @@ def merge(name: str, cleanup: bool) -> None:
 
 @rift.command(short_help="Review what this project wants to run.")
 def trust() -> None:
-    """Show each config, plugin and extension of this project that is not trusted, and ask."""
+    """Show each config, plugin, extension and import here that is not trusted, and ask."""
     from rift.extensions import bundled
     from rift.runtime.core import Runtime
 
@@ -210,7 +210,7 @@ def trust() -> None:
     disk.trust.forget_refusals()
     disk.settings()
     disk.extensions()
-    Runtime("none", extensions=bundled("plugins"), disk=disk).close()
+    Runtime("none", extensions=bundled("plugins", "agents_md"), disk=disk).close()
     click.echo("Nothing else in this project needs trust.")
 
 

@@ -20,6 +20,7 @@ _CONFIG = "the config"
 
 class Disk:
     def __init__(self, cwd: str, host: Host, env: Env, home: str | Path | None) -> None:
+        self.home = Path(home or env.get("HOME") or Path.home())
         self.user_dir = env.folder("XDG_CONFIG_HOME", ".config", home)
         self.state_dir = env.folder("XDG_STATE_HOME", ".local/state", home)
         here = Path(cwd)

@@ -8,18 +8,18 @@ from rift.loader import files
 from rift.runtime.host import Host, Relay
 from rift.runtime.requests import Option, Request
 
-QUESTION = "Trust {} of this project? It can run commands and choose servers."
-CHOICES = ["skip", "trust"]
+_RISK = "It can run commands and choose servers."
 
 
 class Trust:
     """An answer holds for one project and one exact content."""
 
     def __init__(self, path: Path, project: Path, host: Host) -> None:
-        self._path, self._project, self._host = path, str(project.resolve()), Relay(host)
-        self.deferred = (
-            False  # Collect questions in `pending`, for the host to ask in its own time.
-        )
+        self._path = path
+        self._project = str(project.resolve())
+        self._host = Relay(host)
+        self._risks: dict[str, str] = {}
+        self.deferred = False  # Questions wait in `pending`, for the host to ask in its own time.
         self.pending: dict[str, bytes] = {}
 
     def _answers(self) -> dict[str, bool]:
@@ -46,7 +46,8 @@ class Trust:
 
     def request(self, what: str, content: bytes) -> Request:
         options = (Option("skip", "deny"), Option("trust", "allow_always"))
-        return Request("trust", QUESTION.format(what), options, content.decode(errors="replace"))
+        question = f"Trust {what} of this project? {self._risks.get(what, _RISK)}"
+        return Request("trust", question, options, content.decode(errors="replace"))
 
     def _ask(self, what: str, content: bytes) -> bool:
         """No answer stores nothing."""
@@ -56,7 +57,8 @@ class Trust:
         self.decide(what, content, answer.allows)
         return answer.allows
 
-    def trusts(self, what: str, content: bytes) -> bool:
+    def trusts(self, what: str, content: bytes, risk: str = _RISK) -> bool:
+        self._risks[what] = risk
         if (known := self.answer(what, content)) is not None:
             return known
         if "ask" in self._host.capabilities and not self.deferred:

@@ -60,6 +60,11 @@ class Conversation:
             self.skills.append(skill)
             self.record("skill", name=skill)
 
+    def awaits(self, call_id: str) -> bool:
+        """Whether this is a call of the model's latest reply, and not one that the user made."""
+        replies = (each for each in reversed(self.messages) if each.role == "assistant")
+        return any(call.id == call_id for call in next(replies, Message("")).tool_calls)
+
     def close_calls(self) -> None:
         """Give each call of the last reply a result, if it has none. Nothing is run."""
         answered = set()

@@ -116,6 +116,7 @@ class AfterToolCall(Event):
     result: Result
     duration: float
     raw: str | None = None  # The tool's own text, before hooks and sift changed it.
+    is_private: bool = False  # The user ran it, and the model gets none of it.
 
 
 @dataclass(frozen=True)

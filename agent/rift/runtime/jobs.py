@@ -19,6 +19,7 @@ from rift.runtime.processes import Process
 MAX_OUTPUT = 8 << 20  # Bytes kept of one job: the start, and then the latest.
 _TAIL = 2000
 _KEPT_END = 1 << 20
+_MOST_FRESH = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,17 @@ class JobCompletion:
 
 class Job:
     def __init__(self, id: str, command: str, output_path: str, process: Process | None) -> None:
-        self.id, self.command, self.output_path, self.process = id, command, output_path, process
+        self.id = id  # Empty while it is in the foreground.
+        self.command = command
+        self.output_path = output_path
+        self.process = process
         self.completion: JobCompletion | None = None
         self.cancel_flag = Cancel()
         self.started = time.monotonic()
         self.done = threading.Event()
-        self.size = self._read = 0
+        self.size = 0
+        self._read = 0
+        self._fresh = b""
         self._lock = threading.Lock()
         self._end = b""
         open(output_path, "wb").close()
@@ -57,6 +63,7 @@ class Job:
         with self._lock:
             room = max(MAX_OUTPUT - _KEPT_END - self.size, 0)
             self.size += len(data)
+            self._fresh = (self._fresh + data)[-_MOST_FRESH:]
             self._end = (self._end + data[room:])[-_KEPT_END:]
             if room:
                 with suppress(OSError), open(self.output_path, "ab") as file:
@@ -72,6 +79,13 @@ class Job:
         lost = resumes - max(kept, since) if self._end else 0
         gap = f"\n[{lost} bytes were not kept]\n".encode() * (lost > 0)
         return (start + gap + self._end[max(since - resumes, 0) :]).decode(errors="replace")
+
+    def take_fresh(self) -> bytes:
+        """The end of what it has printed since the last call, for someone who is watching."""
+        with self._lock:
+            fresh = self._fresh
+            self._fresh = b""
+        return fresh
 
     def unread(self) -> str:
         with self._lock:
@@ -111,6 +125,7 @@ class Job:
 class Jobs:
     def __init__(self, on_start: Callable[[Job], object]) -> None:
         self.all: dict[str, Job] = {}
+        self.watched: Job | None = None  # The command that a turn or the user is waiting for.
         self.on_exit: list[Callable[[JobCompletion], object]] = []
         self._on_start = on_start
         self._unreported: list[JobCompletion] = []
@@ -149,6 +164,17 @@ class Jobs:
         job = self._new(label, None, True)
         job.cancel_flag = flag or job.cancel_flag
         return self._follow(job, work)
+
+    def send_to_background(self) -> Job | None:
+        """Make a task of the watched command, if one is still running."""
+        with self._changed:
+            job = self.watched
+            if not job or job.completion or job.id:
+                return None
+            job.id = str(len(self.all) + 1)
+            self.all[job.id] = job
+        self._on_start(job)
+        return job
 
     def _new(self, command: str, process: Process | None, background: bool) -> Job:
         with self._changed:

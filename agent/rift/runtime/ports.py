@@ -22,13 +22,14 @@ class Store(Protocol):
 class Disk(Protocol):
     """`runtime.disk`, which is None in a Runtime that no Loader built."""
 
+    home: Path
     user_dir: Path
     project_dir: Path  # The project's `.rift`.
     state_dir: Path
     roots: list[str]  # Where a relative path in a rule may start.
 
-    def trusts(self, what: str, content: bytes) -> bool:
-        """Whether the user has accepted exactly this in this project. It may ask."""
+    def trusts(self, what: str, content: bytes, risk: str = ...) -> bool:
+        """Whether the user has accepted exactly this in this project. It may ask, naming `risk`."""
 
     def update(self, scope: str, keys: Sequence[str], change: Callable[[Any], Any]) -> None:
         """Replace a value in the `user` or the `project` config. None stands for no value."""

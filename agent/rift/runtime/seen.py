@@ -116,10 +116,10 @@ def _records(runtime: "Runtime", path: str, text: str) -> Iterator[tuple[Seen, b
         for record in records:
             # A read among the latest reply's own calls came too late to inform it.
             if record.path == real_path and (record.how != "read" or at < last_reply):
-                yield record, _is_held(runtime, at, message, record)
+                yield record, is_held(runtime, at, message, record)
 
 
-def _is_held(runtime: "Runtime", at: int, message: Message, record: Seen) -> bool:
+def is_held(runtime: "Runtime", at: int, message: Message, record: Seen) -> bool:
     if record.leans_on and not runtime.context.holds(record.leans_on):
         return False
     if message.call_id:

@@ -132,13 +132,16 @@ class Session:
                     self._audience.deliver(updates.RequestOpened(request), [listener])
         return unsubscribe
 
-    def complete(self, word: str) -> list[completion.Completion]:
-        """What could replace a word that starts with `/` or `@`, best first."""
+    def complete(self, word: str, timeout: float | None = None) -> list[completion.Completion]:
+        """What could replace a word that starts with `/` or `@`, best first.
+
+        The first path waits for the project to be listed, or for `timeout` seconds.
+        """
         if self._runtime and word.startswith("/"):
             known = {each.name: each.description for each in self._runtime.commands}
             return completion.commands(word, known.items())
         if self._runtime and word.startswith("@"):
-            return self._paths.complete(self._runtime, word[1:])
+            return self._paths.complete(self._runtime, word[1:], timeout)
         return []
 
     def wait(self, timeout: float | None = None) -> bool:

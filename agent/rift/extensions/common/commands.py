@@ -1,8 +1,10 @@
 """Running a shell line to its end."""
 
+import codecs
 import os
 import shutil
 import tempfile
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +14,12 @@ from rift.errors import ToolError
 from rift.messages import Json
 from rift.runtime import processes
 from rift.runtime.core import Runtime
+from rift.runtime.events import ToolOutput
+from rift.runtime.jobs import Job
 from rift.runtime.processes import Process
 from rift.runtime.tools import Result
 
+_WATCH_BEAT = 0.1  # Seconds between two reports of a running command's output.
 # Nobody sits at a command's editor. `true` accepts the text that the editor would have opened with.
 _NO_EDITOR = dict.fromkeys(
     (
@@ -61,8 +66,41 @@ def run(
     finally:
         if not job.done.is_set():
             job.kill()
+    return _finished(job, in_time, seconds)
+
+
+def run_watched(
+    runtime: Runtime, call_id: str, command: str, line: str, seconds: float, cancel: Cancel
+) -> Result:
+    """Run `line`, which is `command` in any wrapper, and emit its output as it comes.
+
+    The user may send it to the background, and then this returns early.
+    """
+    job = runtime.jobs.register(spawn(runtime, line), command, background=False)
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    deadline = time.monotonic() + seconds
+    runtime.jobs.watched = job
+    try:
+        while not job.wait(_WATCH_BEAT, cancel) and not job.id and time.monotonic() < deadline:
+            if fresh := decoder.decode(job.take_fresh()):
+                runtime.emit(ToolOutput(call_id, fresh))
+    finally:
+        runtime.jobs.watched = None
+        in_time = job.done.is_set()
+        if not in_time and not job.id:
+            job.kill()
+    if job.id:
+        note = f"[The user made this background task {job.id}. You will be told when it ends.]"
+        return Result(job.unread(), note=note, origin={"command": command, "complete": False})
+    done = _finished(job, in_time, seconds)
+    is_complete = done.exit_code is not None
+    return done.result({"command": command, "exit_code": done.exit_code, "complete": is_complete})
+
+
+def _finished(job: Job, in_time: bool, seconds: float) -> Finished:
     job.done.wait()
-    output, ended = job.output(), job.completion
+    output = job.output()
+    ended = job.completion
     with suppress(OSError):
         os.remove(job.output_path)
     if not in_time or not ended:

@@ -59,6 +59,13 @@ def project_root(cwd: str) -> Path:
     return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
 
 
+def down_to(cwd: str) -> list[Path]:
+    """The folders from the project's root down to this one."""
+    root = project_root(cwd)
+    here = Path(cwd)
+    return [each for each in (*reversed(here.parents), here) if each.is_relative_to(root)]
+
+
 def rift_folders(runtime: Runtime, name: str) -> list[Path]:
     """The project's and then the user's, if a Loader has supplied them."""
     disk = runtime.disk
@@ -75,11 +82,11 @@ def named(folder: Path, name: str) -> Path | None:
     return min(found, key=lambda each: each.name != name, default=None)
 
 
-def guide(path: Path, runtime: Runtime) -> str:
+def guide(path: Path, runtime: Runtime, *, is_trusted: bool = False) -> str:
     """Text for the prompt. A project's link may not lead out of it, to a file of the user's."""
     root = project_root(runtime.cwd)
     is_users = runtime.disk and path.is_relative_to(runtime.disk.user_dir)
-    if not is_users and not path.resolve().is_relative_to(root.resolve()):
+    if not (is_users or is_trusted) and not path.resolve().is_relative_to(root.resolve()):
         raise ToolError("it is a link that leads out of the project")
     if not runtime.gate.may_read(str(path), runtime):
         raise ToolError("a Read rule guards it")

@@ -5,6 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # Colours and cursor moves.
+
+
+def without_escapes(output: str) -> str:
+    return _ESCAPE.sub("", output)
 
 
 def inert(text: str) -> str:

@@ -242,7 +242,7 @@ class _Client:
 
         def answer() -> None:
             word = _WORD_TO_COMPLETE.search(text)
-            found = self._session.complete(word[0].replace('"', "")) if word else []
+            found = self._session.complete(word[0]) if word else []
             items = [{"text": each.text, "description": each.about} for each in found]
             start = word.start() if word else len(text)
             self._wire.reply(command, "completions", start=start, items=items)

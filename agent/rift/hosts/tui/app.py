@@ -192,6 +192,7 @@ class Chat(App[None]):
         if controller:
             while self._early:
                 controller.submit(self._early.pop(0))
+            self.composer.refresh_paths()
             self._dock.show(controller.feed.running, controller.waiting, self._palette)
         status = controller.status() if controller else Status()
         self._place_answer()

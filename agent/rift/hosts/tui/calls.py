@@ -1,6 +1,5 @@
 """What the screen knows of one tool call."""
 
-import re
 import time
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,6 @@ if TYPE_CHECKING:
     from rift.runtime.events import AfterToolCall
 
 _MOST_LIVE = 1 << 16  # Characters kept of a running call's output.
-_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # Colours and cursor moves.
 
 
 @dataclass(eq=False)
@@ -38,11 +36,7 @@ class Call:
     def last_lines(self, count: int) -> list[str]:
         """The end of the live output, as a terminal would have left it."""
         rows = self.live.rstrip().rsplit("\n", count)[-count:] if self.live.strip() else []
-        return [without_escapes(row).rstrip("\r").rpartition("\r")[2] for row in rows]
-
-
-def without_escapes(output: str) -> str:
-    return _ESCAPE.sub("", output)
+        return [text.without_escapes(row).rstrip("\r").rpartition("\r")[2] for row in rows]
 
 
 def clock(seconds: float) -> str:

@@ -62,6 +62,7 @@ class Composer(TextArea):
         self._recalled = ""  # What that put in the box.
         self._unsent = ""  # What the box held before ↑ or Ctrl+R.
         self._closed_word: str | None = None  # The word whose completions Esc has closed.
+        self._is_at_mention = False
         self.is_searching = False
 
     @property
@@ -142,10 +143,16 @@ class Composer(TextArea):
             self._menu.offer([(each, "") for each in found])
             return
         word = self._word()
+        self._is_at_mention = word.startswith("@")
         if word != self._closed_word:
             self._closed_word = None
         is_wanted = word and self._closed_word is None and not self._shows_recalled()
         self._menu.offer(self._complete(word) if is_wanted else ())
+
+    def refresh_paths(self) -> None:
+        """The project is listed on a thread, so a mention's completions may come later."""
+        if self._is_at_mention and not self.is_searching:
+            self.suggest()
 
     def on_text_area_changed(self) -> None:
         self.suggest()

@@ -132,7 +132,7 @@ class Controller:
     # Input
 
     def complete(self, word: str) -> list[completion.Completion]:
-        return self.session.complete(word)
+        return self.session.complete(word, timeout=0.05)
 
     def submit(self, draft: Draft) -> None:
         self.chat.transcript.top = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rift.extensions.common import text
 from rift.hosts.tui.blocks import Block
-from rift.hosts.tui.calls import Call, clock, without_escapes
+from rift.hosts.tui.calls import Call, clock
 from rift.hosts.tui.pane import Pane
 from rift.messages import Json
 from rift.runtime import events
@@ -148,7 +148,7 @@ class Feed:
             diff = "\n".join(result.change.diff(1)).rstrip()
             details.append(Block("diff", diff, gap=False, folded=True))
         for row in _telling_lines(result):
-            brief = f"  {text.first_line(without_escapes(row))}"
+            brief = f"  {text.first_line(text.without_escapes(row))}"
             details.append(Block("brief", brief, gap=False, call=call))
         blocks = self._activity.blocks
         after = next(at for at in range(len(blocks), 0, -1) if blocks[at - 1] is heading)

@@ -12,9 +12,9 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import Static
 
-from rift.extensions.common.text import inert
+from rift.extensions.common.text import inert, without_escapes
 from rift.hosts.tui.blocks import Block, pieces, tone
-from rift.hosts.tui.calls import Call, clock, without_escapes
+from rift.hosts.tui.calls import Call, clock
 from rift.hosts.tui.pane import Pane
 from rift.hosts.tui.themes import Palette
 
@@ -153,6 +153,9 @@ class CallViewer(Viewer):
             first.fill(
                 call, "Running" if call.started else "Waiting", asked, call.live, follow=True
             )
+        elif call.end.is_private:
+            self._has_two = False
+            first.fill(call, "Output, which the model did not get", asked, call.end.result.content)
         elif call.end.raw is None:  # From before a restart.
             self._has_two = False
             first.fill(call, "What the model got", asked, call.end.result.content)
