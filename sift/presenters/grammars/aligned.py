@@ -1,27 +1,83 @@
-"""Aligned tables: padding goes, and a column with one value is stated once."""
+"""Tables: padding goes, and a column with one value is stated once."""
+
+from collections.abc import Collection
+
+from sift.presenters import Declined
 
 Cells = list[str]
 
+_FEWEST_SHARING = 4
 
-def render(heads: Cells, rows: list[Cells | str]) -> str:
-    """A string is a line that is no row, and keeps its place."""
+
+def render(
+    heads: Cells, rows: list[Cells | str], *, never_shared: Collection[int] | None = ()
+) -> str:
+    """The heading and a line for each row. A string is a line that is no row, and keeps its place.
+
+    `never_shared` holds the columns that stay in the rows whatever their values, and None stands
+    for all of them. Declines unless each line reads back as its cells.
+    """
     found = [row for row in rows if not isinstance(row, str)]
-    columns = list(zip(*found, strict=True))
-    constant = [at for at, column in enumerate(columns) if len(found) > 3 and len(set(column)) == 1]
-    if len(constant) == len(heads):
-        constant = []
-    kept = [at for at in range(len(heads)) if at not in constant]
-    # A space separates the cells unless that would be ambiguous; the last cell may have any text.
-    inner = [row[at] for row in (heads, *found) for at in kept[:-1]]
-    separator = " " if all(cell and " " not in cell for cell in inner) else "|"
-    if separator == "|" and any("|" in cell for cell in inner):
-        separator = "\t"
-    shared = ", ".join(f"{heads[at]}={found[0][at]}" for at in constant)
-    lines = [
-        row if isinstance(row, str) else separator.join([row[at] for at in kept]).rstrip(" ") + "\n"
-        for row in (heads, *rows)
+    if any(len(row) != len(heads) for row in found):
+        raise Declined
+    # A line that was not understood may be a row with other values.
+    may_share = never_shared is not None and len(found) == len(rows)
+    shared = _shared_columns(heads, found, never_shared or ()) if may_share else []
+    kept = [at for at in range(len(heads)) if at not in shared]
+    separator = _separator([[row[at] for at in kept] for row in (heads, *found)])
+    lines = []
+    if shared:
+        note = ", ".join(f"{heads[at]}={found[0][at]}" for at in shared)
+        lines.append(f"[in every row: {note}]\n")
+    for row in (heads, *rows):
+        lines.append(row if isinstance(row, str) else _line([row[at] for at in kept], separator))
+    return "".join(lines)
+
+
+def _shared_columns(heads: Cells, rows: list[Cells], never_shared: Collection[int]) -> list[int]:
+    if len(rows) < _FEWEST_SHARING:
+        return []
+    shared = [
+        at
+        for at, column in enumerate(zip(*rows, strict=True))
+        if at not in never_shared
+        and len(set(column)) == 1
+        and heads[at]
+        and heads.count(heads[at]) == 1
+        and _fits_in_note(column[0])
     ]
-    return (f"[in every row: {shared}]\n" if shared else "") + "".join(lines)
+    return shared if len(shared) < len(heads) else []
+
+
+def _fits_in_note(value: str) -> bool:
+    return value == value.strip() and ", " not in value and not value.endswith(",")
+
+
+def _separator(rows: list[Cells]) -> str:
+    """A space, unless that would be ambiguous. Only the last cell may hold spaces of its own."""
+    are_words = all(cell and " " not in cell for row in rows for cell in row[:-1])
+    if are_words and not any(row[-1].startswith(" ") for row in rows):
+        return " "
+    return "\t" if any("|" in cell for row in rows for cell in row) else "|"
+
+
+def _line(cells: Cells, separator: str) -> str:
+    line = separator.join(cells)
+    if line.split(separator, len(cells) - 1) != cells:
+        raise Declined
+    return f"{line}\n" if cells[-1] else f"{line.removesuffix(' ')}\n"
+
+
+def has_simple_widths(text: str) -> bool:
+    """Whether each character takes one column, so that places in a line can be compared."""
+    if text.isascii():
+        return "\t" not in text
+    import unicodedata
+
+    return not any(
+        unicodedata.east_asian_width(char) in "WF" or unicodedata.category(char) in ("Mn", "Cf")
+        for char in text
+    )
 
 
 def cut_at(line: str, starts: list[int], gap: int) -> Cells | None:
@@ -30,4 +86,7 @@ def cut_at(line: str, starts: list[int], gap: int) -> Cells | None:
         return None
     if len(line) <= starts[1] + 1 or not line.endswith("\n"):
         return None
-    return [line[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    if not has_simple_widths(line[: starts[-1]]):
+        return None
+    ends = [*starts[1:], len(line) - 1]
+    return [line[start:end].rstrip(" \n") for start, end in zip(starts, ends, strict=True)]

@@ -4,48 +4,79 @@ import re
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
-from sift.presenters.grammars import listing, stat
+from sift.presenters.grammars import commits, listing, patches, stat
 
-_EXACT = ("--format", "--pretty", "--raw", "--numstat", "--binary", "--full-index", "--no-abbrev")
+_EXACT = ("--raw", "--numstat", "--binary", "--full-index", "--no-abbrev", "--no-abbrev-commit")
 _WORDS = ("--word-diff", "--color-words")  # Their hunks have no signs to tell them from headers.
-_COMMIT = re.compile(
-    r"^commit ([0-9a-f]{10})[0-9a-f]{30,54}((?: \(.+\))?)\n(?:(Merge: .+)\n)?"
-    r"Author: (.*) <.*>\nDate: +(.+)\n(?:\n((?:    .*\n)+)\n?)?",
-    re.MULTILINE,
-)
-_IN_GRAPH = re.compile(
-    r"^([*|\\/ ]+commit [0-9a-f]{10})[0-9a-f]{30}|^([|\\/ ]+Author: .*) <.*>$", re.MULTILINE
-)
-_FILE = re.compile(
-    r"^diff --git a/(.+) b/\1\n((?:(?:new|deleted) file mode \d+\n)?)"
-    r"index \w+\.\.\w+(?: 100644| 100755)?\n"
-    r"--- (?:a/\1\t?|/dev/null)\n\+\+\+ (?:b/\1\t?|/dev/null)\n",
-    re.MULTILINE,
-)
+_BUILT_IN_LAYOUTS = {"", "oneline", "short", "medium", "full", "fuller"}
+_EXACT_LAYOUTS = {"raw", "email", "mboxrd"}
+_NAME_ROW = re.compile(r"(?:([ADMTU])\t)?(\S+)\n")
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for(*_EXACT, *_WORDS, "--no-abbrev-commit", "-z")
-    operands = [word for word in output.argv[1:] if not word.startswith("-")]
-    if "show" in operands and any(":" in word for word in operands[operands.index("show") :]):
-        raise Declined  # A file's content.
+    if not output.argv:
+        return list(map(_shorten, output.streams))
+    output.decline_for(*_EXACT, *_WORDS, "-z")
+    layout = _layout(output.argv)
     first, *others = output.streams
-    if "show" in operands and not first.startswith(("commit ", "diff ", "tag ", " ")):
+    if layout in _EXACT_LAYOUTS or _shows_a_file(output):
         raise Declined
-    if output.has_flag("--name-only") and "diff" in operands:
-        rows = [(line[:-1], "") if "/" in line else line for line in split_after(first, "\n")]
-        return ["".join(listing.by_directory(rows)), *others]
-    # Each line of a hunk starts with a space or a sign, so no header's pattern can match in one.
-    first = _FILE.sub(r"diff \1\n\2", _COMMIT.sub(_commit, first))
-    if output.has_flag("--graph") and "@@ -" not in first:
-        first = _IN_GRAPH.sub(r"\1\2", first)
-    parts = re.split(r"(?m)(^@@.*\n(?:[ +\\-].*\n)*)", first)
-    parts[::2] = ["".join(stat.shorten(split_after(part, "\n"))) for part in parts[::2]]
-    return ["".join(parts), *others]
+    if layout not in _BUILT_IN_LAYOUTS:  # The format is exact, but it covers only the commits.
+        return [_shorten_changes(first), *others]
+    lists_names = output.has_flag("--name-only", "--name-status")
+
+    def shorten(text: str) -> str:
+        text = _shorten(text)
+        return _group_names(text) if lists_names else text
+
+    if layout == "oneline":
+        first = commits.shorten_hashes(first)
+    if output.has_flag("--graph"):
+        return [commits.shorten_graph(first, shorten), *others]
+    return [shorten(first), *others]
 
 
-def _commit(match: re.Match[str]) -> str:
-    name, refs, merge, author, date, message = match.groups("")
-    subject, *body = [line for line in split_after(message, "\n") if line.strip()] or ["    \n"]
-    merged = f" ({merge})" if merge else ""
-    return f"{name}{refs}{merged} {author}, {date}: {subject[4:]}{''.join(body)}"
+def _layout(argv: list[str]) -> str:
+    """The value of the last `--format` or `--pretty`. An empty format is one of the user's own."""
+    given = [word for word in argv if word.startswith(("--format=", "--pretty="))]
+    if not given:
+        return ""
+    return given[-1].partition("=")[2] or "format:"
+
+
+def _shows_a_file(output: Output) -> bool:
+    operands = [word for word in output.argv[1:] if not word.startswith("-")]
+    if "show" not in operands or "stash" in operands:
+        return False
+    if any(":" in word for word in operands[operands.index("show") :]):
+        return True
+    # A hash may name a file's content too.
+    describes_commit = output.has_flag("--oneline", "--format", "--pretty", "--stat")
+    return not describes_commit and not output.streams[0].startswith(("commit ", "diff ", "tag "))
+
+
+def _shorten(text: str) -> str:
+    # Messages lose some indent, after which a line of one could pass for a row of a stat block.
+    return commits.shorten(_shorten_changes(text))
+
+
+def _shorten_changes(text: str) -> str:
+    text = patches.shorten_headers(text)
+    if " | " not in text and " mode " not in text:
+        return text
+    return patches.outside_hunks(text, _shorten_stats)
+
+
+def _shorten_stats(text: str) -> str:
+    return "".join(stat.shorten(split_after(text, "\n")))
+
+
+def _group_names(text: str) -> str:
+    return "".join(listing.by_directory(map(_name_row, split_after(text, "\n"))))
+
+
+def _name_row(line: str) -> listing.Row | str:
+    row = _NAME_ROW.fullmatch(line)
+    if row and listing.is_word(row[2]) and "/" in row[2] and "=" not in row[2]:
+        return row[2], row[1] or ""
+    return line

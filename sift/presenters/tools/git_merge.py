@@ -1,29 +1,62 @@
-"""git pull, merge, rebase, commit, fetch and push: progress and stock hints go."""
+"""git's commands that change things: progress and stock hints go, and lists share a line."""
 
 import re
 
 from sift.codecs.segments import split_after
 from sift.presenters import Output
-from sift.presenters.grammars import report, stat
+from sift.presenters.grammars import listing, patches, report, stat
+from sift.presenters.tools import git_status
 
 _PROGRESS = (
     r"^(?:remote: )?(?:(?:Enumerating|Counting|Compressing|Writing|Receiving|Unpacking) objects: "
-    r"|Resolving deltas: |Delta compression using |Total \d+ \(delta ).*\n"
+    r"|Resolving deltas: |Updating files: |Delta compression using |Total \d+ \(delta ).*\n"
 )
 _HINTS = (
     r"^hint: (?:Resolve all conflicts manually|\"git add/rm <conflicted_files>\""
-    r"|You can instead skip this commit|To abort and get back|Disable this message with).*\n"
+    r"|You can instead skip this commit|To abort and get back|Disable this message with"
+    r"|See the 'Note about fast-forwards').*\n"
 )
+_DETACHED_ADVICE = (
+    r"(?<=You are in 'detached HEAD' state\.) You can look around, make experimental\n"
+    r"(?:(?:changes and commit|state without|If you want to create|do so \(now|  git switch -"
+    r"|Or undo this).*\n|\n)+Turn off this advice by setting .*\n"
+)
+_DEFAULT_BRANCH_ADVICE = (
+    r"^hint: Using 'master' as the name for the initial branch.*\n(?:hint:.*\n)+"
+)
+_NEW_REF = re.compile(r" \* \[new (branch|tag)\] +(\S+) +-> (\S+)\n")
+_NEW_REFS = re.compile(r"(?m)(?:^ \* \[new (?:branch|tag)\] +\S+ +-> \S+\n){2,}")
+_PADDED_REF = re.compile(r"(?m)^ [ +*!=t-] (?:\[[a-z ]+\]|[0-9a-f]+\.\.\.?[0-9a-f]+) .* -> .*$")
+_FILE_ACTIONS = re.compile(r"(?m)^(Would remove|Removing|Auto-merging) \S+\n(?:\1 \S+\n){2,}")
+_CONFLICT = re.compile(r"(?m)^Auto-merging (.+)\n(?=CONFLICT .* Merge conflict in \1$)")
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--porcelain")
-    conflicted = set(re.findall(r"(?m)^CONFLICT .* Merge conflict in (.+)$", output.streams[0]))
-    return [
-        "".join(
-            line
-            for line in stat.shorten(split_after(text, "\n"))
-            if not (line.startswith("Auto-merging ") and line[13:-1] in conflicted)
-        )
-        for text in report.drop(output.streams, _PROGRESS, _HINTS)
-    ]
+    streams = report.drop(
+        output.streams, _PROGRESS, _HINTS, _DETACHED_ADVICE, _DEFAULT_BRANCH_ADVICE
+    )
+    return list(map(_shorten, streams))
+
+
+def _shorten(text: str) -> str:
+    text = _FILE_ACTIONS.sub(_file_actions, _CONFLICT.sub("", text))
+    text = _NEW_REFS.sub(_new_refs, text)
+    text = _PADDED_REF.sub(lambda row: " ".join(row[0].split()), text)
+    text = patches.outside_hunks(text, lambda part: "".join(stat.shorten(split_after(part, "\n"))))
+    return git_status.shorten(text)
+
+
+def _file_actions(run: re.Match[str]) -> str:
+    action = run[1]
+    paths = [(line.removeprefix(f"{action} "), "") for line in run[0].split("\n")[:-1]]
+    return f"{action}:\n" + "".join(f" {line}" for line in listing.by_directory(paths))
+
+
+def _new_refs(run: re.Match[str]) -> str:
+    """Where the new name ends with the old one, it says both."""
+    kinds: dict[str, list[str]] = {}
+    for kind, source, target in _NEW_REF.findall(run[0]):
+        is_implied = source in (target, target.partition("/")[2])
+        kinds.setdefault(kind, []).append(target if is_implied else f"{source}:{target}")
+    return "".join(f"[new {kind}] {' '.join(names)}\n" for kind, names in kinds.items())

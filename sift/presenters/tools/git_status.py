@@ -1,42 +1,44 @@
 """git status: each kind of change is stated once, over its paths, and the stock hints go."""
 
+import re
+
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
 from sift.presenters.grammars import listing
 
 _EXACT_FLAGS = ("--porcelain", "--short", "--null", "--verbose", "--column")
-_CHANGES = ("Changes to be committed:\n", "Changes not staged for commit:\n")
-_LISTS = ("Untracked files:\n", "Ignored files:\n")
-_KINDS = {
-    f"\t{kind + ':':12}": kind
-    for kind in ("modified", "new file", "deleted", "renamed", "copied", "typechange")
-}
-# Hints on how to leave a merge, rebase or bisect are not here: they describe a state.
-_HINTS = (
-    '  (use "git add <file>..." to ',
-    '  (use "git add -f <file>..." to ',
-    '  (use "git add/rm <file>..." to update ',
-    '  (use "git restore <file>..." to ',
-    '  (use "git restore --staged <file>..." to ',
-    '  (use "git rm --cached <file>..." to ',
-    '  (use "git push" to ',
-    '  (use "git pull" ',
+# Hints on how to leave a merge, rebase or bisect are not among these: they describe a state.
+_HINT = r"""\ \ \(use\ "git\ (?:add|add\ -f|add/rm|restore|restore\ --staged|rm\ --cached)
+    \ <file>\.\.\."\ to\ .*\)\n"""
+_CHANGE = r"\t(?:(?:modified|new\ file):\ {3}|(?:deleted|renamed):\ {4}|copied:\ {5}|typechange:\ )"
+_SECTION = re.compile(
+    rf"""^\n?(?:
+        (?P<changes>Changes\ (?:to\ be\ committed|not\ staged\ for\ commit):\n)
+        (?:{_HINT})*+(?P<advice>(?:\ \ \(.*\)\n)*+)(?P<changed>(?:{_CHANGE}.+\n)++)
+      | (?P<files>(?:Untracked|Ignored)\ files:\n)(?:{_HINT})*+(?P<listed>(?:\t.+\n)++)
+      | (?P<unmerged>Unmerged\ paths:\n(?:\ \ \(.*\)\n)*+(?:\t.+\n)++)
+    )(?P<end>\n|\Z)?
+    (?:(?P<closing>no\ changes\ added\ to\ commit|nothing\ added\ to\ commit\ but\ .*\ present)
+        \ \(use\ .*\)\n)?""",
+    re.MULTILINE | re.VERBOSE,
 )
-_CLOSINGS = (
-    "no changes added to commit (",
-    "nothing added to commit but untracked files present (",
+_BRANCH_HINT = re.compile(
+    r'(?m)^((?:Your branch is|and have \d+ and) .*\n)  \(use "git (?:push|pull)" .*\)\n'
 )
+_OPENING = re.compile(r'(?m)^(?:On branch \S+$|HEAD detached |  \(use "git )')
+_KIND_WIDTH = len("\ttypechange: ")
 
 
 def present(output: Output) -> list[str]:
     if any(map(_asks_exact_format, output.argv[1:])):
         raise Declined
-    first, *others = output.streams
-    if not any(mark in first for mark in ("On branch ", "HEAD detached ", *_CHANGES, *_LISTS)):
+    if not output.argv and not any(map(_OPENING.search, output.streams)):
         raise Declined
-    if "\ndiff --git " in first:
-        raise Declined
-    return [_shorten(first), *others]
+    return list(map(shorten, output.streams))
+
+
+def shorten(text: str) -> str:
+    return _SECTION.sub(_section, _BRANCH_HINT.sub(r"\1", text))
 
 
 def _asks_exact_format(word: str) -> bool:
@@ -45,37 +47,34 @@ def _asks_exact_format(word: str) -> bool:
     return word.startswith("-") and not set("svz").isdisjoint(word.partition("u")[0])
 
 
-def _shorten(text: str) -> str:
-    shown: list[str] = []
-    paths: dict[str, list[str]] = {}
-    section = ""
-    for line in split_after(text, "\n"):
-        if section in _CHANGES and line[:13] in _KINDS and line.endswith("\n"):
-            paths.setdefault(_KINDS[line[:13]], []).append(line[13:])
-            continue
-        shown += _grouped(paths)
-        paths = {}
-        if line == "\n":
-            section = ""
-        elif section == "Unmerged paths:\n":
-            shown.append(line)
-        elif section in _LISTS and line.startswith("\t"):
-            shown.append(f" {line[1:]}")
-        elif line.startswith(_CLOSINGS) and line.endswith(")\n"):
-            shown.append(line.partition(" (")[0] + "\n")
-        elif not (line.startswith(_HINTS) and line.endswith(")\n")):
-            shown.append(line)
-            if line in (*_CHANGES, *_LISTS, "Unmerged paths:\n"):
-                section = line
-    return "".join(shown + _grouped(paths))
+def _section(section: re.Match[str]) -> str:
+    closing = f"{section['closing']}\n" if section["closing"] else ""
+    if section["unmerged"]:
+        return section["unmerged"] + closing
+    if section["changes"]:
+        return section["changes"] + section["advice"] + _by_kind(section["changed"]) + closing
+    paths = [line[1:-1] for line in split_after(section["listed"], "\n")]
+    # Any line with a tab looks like a row, so a list that was cut could run on into other output.
+    if section["end"] is None or not _could_be_paths(paths):
+        return section[0]
+    return section["files"] + _listed(paths) + closing
 
 
-def _grouped(paths: dict[str, list[str]]) -> list[str]:
-    return [
-        f"{kind}: {rows[0]}" if len(rows) == 1 else f"{kind}:\n{_listed(rows)}"
-        for kind, rows in paths.items()
-    ]
+def _could_be_paths(paths: list[str]) -> bool:
+    """git sorts them, but for those that it quotes or that lie above the working directory."""
+    plain = [path for path in paths if not path.startswith(('"', "../", "./"))]
+    return plain == sorted(plain)
 
 
-def _listed(rows: list[str]) -> str:
-    return "".join(f" {line}" for line in listing.by_directory([(row[:-1], "") for row in rows]))
+def _by_kind(rows: str) -> str:
+    kinds: dict[str, list[str]] = {}
+    for row in split_after(rows, "\n"):
+        kinds.setdefault(row[:_KIND_WIDTH].strip(), []).append(row[_KIND_WIDTH:-1])
+    return "".join(
+        f"{kind} {paths[0]}\n" if len(paths) == 1 else f"{kind}\n{_listed(paths)}"
+        for kind, paths in kinds.items()
+    )
+
+
+def _listed(paths: list[str]) -> str:
+    return "".join(f" {line}" for line in listing.by_directory([(path, "") for path in paths]))

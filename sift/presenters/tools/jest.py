@@ -58,7 +58,8 @@ def _shorten(block: Block) -> None:
 def _without_totals(block: Block) -> None:
     if block.count(_FILE):
         _protect_messages(block)
-        _shorten_listings(block)
+        if block.count(f"(?:{_PASSING}){{3}}"):
+            _shorten_listings(block)
         block.omit_runs(_FILE.replace("(?:PASS|FAIL)", "PASS") + r"(?!\0)")
 
 

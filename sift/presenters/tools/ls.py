@@ -9,46 +9,102 @@ from sift.presenters import Output
 from sift.presenters.grammars import listing
 
 _LONG = re.compile(
-    r"([-dlcbps][-rwxsStT]{9}[.+@]? +\d+) +(\S+ +\S+) +([\d.,]+[BKMGT]?) "
-    r"(\w{3} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:]{5}) (.+\n)"
+    r"""(?P<lead>(?:\ *+[\d.]++[KMG]?\ ){0,2})  # The inode and the blocks, if asked for.
+    (?P<mode>[-dlcbps][-rwxsStT]{9}[.+@]?\ ++\d+)
+    (?P<owner>(?:\ ++\S++){0,2}?)
+    \ ++(?P<size>(?:\d+,\ ++)?[\d.,]+[BKMGT]?)
+    \ (?P<date>
+        (?:\w{3}\ +\d\d?|\ ?\d\d?\ \w{3})\ +[\d:]{4,5}
+        | [\d-]{10}(?:\ [\d:.]{5,18}(?:\ [-+]\d{4})?)?
+    )
+    \ (?P<name>.+\n)""",
+    re.VERBOSE,
 )
+_SHARED_FIELDS = ("mode", "owner", "date")
+_FEWEST_SHARING = 3
+_FEWEST_ALONE = 4  # Rows in a run that are evidence of a listing, when the command is unknown.
 
 
 def present(output: Output) -> list[str]:
+    is_small = output.reader == "small"
+    if not output.argv:
+        return [_anywhere(text, is_small) for text in output.streams]
     first, *others = output.streams
     lines = split_after(first, "\n")
-    rows = [_LONG.fullmatch(line) for line in lines]
-    return [_long(lines, rows) if any(rows) else _names(lines), *others]
+    if any(map(_LONG.fullmatch, lines)):
+        return [_long(lines, is_small), *others]
+    return [_names(lines), *others]
 
 
-def _long(lines: list[str], rows: list[re.Match[str] | None]) -> str:
-    fields = [[" ".join(row[n].split()) for n in (1, 2, 3, 4)] for row in rows if row]
-    usual = [Counter(column).most_common(1)[0] for column in zip(*fields, strict=True)]
-    shared = [value if uses > 2 and at != 2 else "" for at, (value, uses) in enumerate(usual)]
-    shown = [f"[unless a row says otherwise: {', '.join(filter(None, shared))}]\n"] * any(shared)
-    remaining = iter(fields)
-    for line, row in zip(lines, rows, strict=True):
-        if row:
-            own = [a for a, b in zip(next(remaining), shared, strict=True) if a != b]
-            line = " ".join([*own, row[5]])
-        shown.append(line)
+def _anywhere(text: str, is_small: bool) -> str:
+    shown = []
+    for is_row, same in groupby(split_after(text, "\n"), key=_is_plain_row):
+        run = list(same)
+        if is_row and len(run) >= _FEWEST_ALONE:
+            shown.append(_long(run, is_small, scope=f"in the next {len(run)} rows, unless one"))
+        else:
+            shown += run
     return "".join(shown)
 
 
-def _names(lines: list[str]) -> str:
-    def kind(line: str) -> str:
-        if not line.endswith("\n") or not listing.is_word(line[:-1]) or line.endswith(":\n"):
-            return "other"
-        return "path" if "/" in line[:-2] else "name"
+def _is_plain_row(line: str) -> bool:
+    return line[0] in "-dlcbps" and bool(_LONG.fullmatch(line))
 
-    shown: list[str] = []
-    for found, same in groupby(lines, key=kind):
-        run = list(same)
-        names = [line[:-1] for line in run]
-        if found == "path":
-            run = list(listing.by_directory([(name, "") for name in names], ordered=True))
-        shown += [" ".join(names) + "\n"] if found == "name" else run
+
+def _long(lines: list[str], is_small: bool, scope: str = "unless a row") -> str:
+    rows = [_fields(line) for line in lines]
+    usual = {} if is_small else _usual([row for row in rows if row])
+    shown = [f"[{scope} says otherwise: {', '.join(usual.values())}]\n"] if usual else []
+    for line, row in zip(lines, rows, strict=True):
+        if row is None:
+            shown.append(line)
+            continue
+        # Only the last word is sure to be the name, so a name with spaces keeps all its fields.
+        implied = usual if listing.is_word(row["name"][:-1]) else {}
+        own = [value for field, value in row.items() if value and implied.get(field) != value]
+        shown.append(" ".join(own))
+    return "".join(shown)
+
+
+def _fields(line: str) -> dict[str, str] | None:
+    row = _LONG.fullmatch(line)
+    if not row:
+        return None
+    fields = {field: " ".join(value.split()) for field, value in row.groupdict().items()}
+    return fields | {"name": row["name"]}
+
+
+def _usual(rows: list[dict[str, str]]) -> dict[str, str]:
+    usual = {}
+    for field in _SHARED_FIELDS:
+        [(value, uses)] = Counter(row[field] for row in rows).most_common(1)
+        if value and uses >= _FEWEST_SHARING:
+            usual[field] = value
+    return usual
+
+
+def _names(lines: list[str]) -> str:
     # Side by side, a name with a space in it would look like two.
     if any(" " in line and not line.startswith("ls: ") for line in lines):
         return "".join(lines)
+    # A name may end in a colon too. Only a blank line, or the start, tells a directory's heading.
+    headings = {at for at in range(len(lines)) if at == 0 or lines[at - 1] == "\n"}
+    if any(line.endswith(":\n") and at not in headings for at, line in enumerate(lines)):
+        return "".join(lines)
+    shown: list[str] = []
+    for kind, same in groupby(lines, key=_kind):
+        run = list(same)
+        names = [line[:-1] for line in run]
+        if kind == "name":
+            shown.append(" ".join(names) + "\n")
+        elif kind == "path":
+            shown += listing.by_directory([(name, "") for name in names], ordered=True)
+        else:
+            shown += run
     return re.sub(r"\n\n(?=.+:\n)", "\n", "".join(shown))
+
+
+def _kind(line: str) -> str:
+    if not line.endswith("\n") or not listing.is_word(line[:-1]) or line.endswith(":\n"):
+        return "other"
+    return "path" if "/" in line[:-2] else "name"

@@ -3,16 +3,25 @@
 from sift.codecs.segments import split_after
 from sift.presenters import Output
 from sift.presenters.grammars import listing
+from sift.presenters.tools import ls
 
-_OTHER_OUTPUT = ("-exec", "-execdir", "-ok", "-printf", "-ls", "--exec", "--exec-batch", "-x", "-X")
+_OTHER_OUTPUT = ("-exec", "-execdir", "-ok", "-printf", "--exec", "--exec-batch", "-x", "-X")
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for(*_OTHER_OUTPUT, "--format", "--list-details")
+    if output.has_flag("-ls", "--list-details"):
+        return ls.present(output)
+    output.decline_for(*_OTHER_OUTPUT, "--format")
     first, *others = output.streams
-    return ["".join(listing.by_directory(map(_row, split_after(first, "\n")))), *others]
+    return [grouped(first), *others]
+
+
+def grouped(text: str) -> str:
+    return "".join(listing.by_directory(map(_row, split_after(text, "\n"))))
 
 
 def _row(line: str) -> listing.Row | str:
-    is_path = line.endswith("\n") and "/" in line[:-2] and listing.is_word(line[:-1])
-    return (line[:-1], "") if is_path else line
+    path = line.removesuffix("\n")
+    if line.endswith("\n") and listing.is_word(path) and listing.has_directory(path):
+        return path, ""
+    return line

@@ -3,8 +3,8 @@
 import re
 
 from sift.presenters import Output
-from sift.presenters.grammars import report
-from sift.presenters.tools import columns
+from sift.presenters.grammars import prefixed, report
+from sift.presenters.tools import columns, tree
 
 _FETCHING = (
     r"^ *(?:Downloading|Downloaded|Using cached|Obtaining dependency information for) \S.*\n"
@@ -12,25 +12,52 @@ _FETCHING = (
 )
 _STEPS = (
     r"^(?:Collecting|Processing|Installing collected packages:) \S.*\n"
-    r"|^  (?:Installing build dependencies|Getting requirements to build|Preparing .*metadata"
-    r"|Building (?:wheel|editable) for|Checking if build backend).*(?:started|'done'|\.\.\. done)\n"
+    r"|^  (?:Installing (?:build|backend) dependencies|Getting requirements to build"
+    r"|Preparing .*metadata|Building (?:wheel|editable) for|Checking if build backend)"
+    r".*(?:started|'done'|\.\.\. done)\n"
     r"|^  (?:Created wheel for|Stored in directory:) .+\n"
+    r"|^Building wheels for collected packages: .+\n"
+    r"|^INFO: (?:pip is (?:still )?looking at multiple versions|This is taking longer than) .+\n"
+)
+# After these, no step is still needed to say which package it was.
+_OUTCOME = re.compile(
+    r"(?m)^(?:Successfully (?:installed|downloaded) |Would install |ERROR: Cannot install )"
+)
+_NOTICES = (
+    r"^\n?\[notice\] (?:A new release of pip|To update, run).*\n",
+    r"^To fix this you could try to:\n1\. loosen the range .*\n2\. remove package versions .*\n\n?",
+)
+_REMOVAL = re.compile(
+    r"(?m)^(?: +Attempting uninstall: \S+\n)? *Found existing installation: \S+ \S+\n"
+    r" *Uninstalling (\S+):\n +Successfully uninstalled \1\n"
 )
 _PLAIN_LIST = re.compile(r"\APackage Version\n((?:[\w.-]+ \d\S*\n)+)")
 _SATISFIED = r"^Requirement already satisfied: ([\w.-]+)\S* in (\S+)(?: \(from .+\))? \((\S+)\)\n"
+_WRAPPED_CAUSE = re.compile(r"(?m)^  (?:×|[├╰]─▶) .*\n(?:  [│ ] [ \w].*\n)++")
 
 
 def present(output: Output) -> list[str]:
+    if "tree" in output.argv:
+        return tree.present(output)
     if "list" in output.argv:
         return [_PLAIN_LIST.sub(_pins, text) for text in columns.present(output)]
-    # After a failure, the last steps say which package it was.
-    worked = output.complete and any("\nSuccessfully installed " in text for text in output.streams)
-    streams = report.omit(output.streams, _FETCHING + f"|{_STEPS}" * worked, "progress line")
-    streams = report.drop(streams, r"^\n?\[notice\] (?:A new release of pip|To update, run).*\n")
-    streams = [re.sub(f"(?m)(?:{_SATISFIED})+", _satisfied, text) for text in streams]
-    return [
-        re.sub(r"(?m)^ ([-+~]) \S+==\S+\n(?: \1 \S+==\S+\n)+", _joined, text) for text in streams
-    ]
+    has_outcome = any(map(_OUTCOME.search, output.streams))
+    progress = f"{_FETCHING}|{_STEPS}" if has_outcome else _FETCHING
+    streams = report.drop(report.omit(output.streams, progress, "progress line"), *_NOTICES)
+    return list(map(_shorten, streams))
+
+
+def _shorten(text: str) -> str:
+    text = re.sub(f"(?m)(?:{_SATISFIED})+", _satisfied, text)
+    text = _REMOVAL.sub(r"Successfully uninstalled \1\n", text)
+    text = prefixed.join(text, "Successfully uninstalled ", r"\S+")
+    text = prefixed.join(text, " [-+~] ", r"\S+==\S+")
+    text = prefixed.join(
+        text, "(?:Added|Removed|Updated) ", r"\S+ v\S+(?: -> v\S+)?", separator=", "
+    )
+    if "No solution found" in text:
+        text = _WRAPPED_CAUSE.sub(_unwrapped, text)
+    return text
 
 
 def _satisfied(run: re.Match[str]) -> str:
@@ -42,8 +69,9 @@ def _satisfied(run: re.Match[str]) -> str:
     )
 
 
-def _joined(run: re.Match[str]) -> str:
-    return f"{run[1]} {' '.join(run[0].split()[1::2])}\n"
+def _unwrapped(cause: re.Match[str]) -> str:
+    """uv wraps its explanation of a conflict to the width of a terminal."""
+    return re.sub(r"\n  [│ ]   (?=\S)", " ", cause[0])
 
 
 def _pins(table: re.Match[str]) -> str:

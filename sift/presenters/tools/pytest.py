@@ -28,6 +28,7 @@ _HEADER = re.compile(
     r"|created: \d+/\d+ workers?|\d+ workers? \[\d+ items?\]|scheduling tests via \w+"
     r"|bringing up nodes\.\.\.|"
 )
+_NARROWEST = 60  # With no totals, a shorter rule is not taken for pytest's.
 _PERCENT = r"\[ *\d+(?:%|/\d+)\]"
 _MARKS = re.compile(rf"(?:(\S+\.\w+) )?([.FEsxXRu,-]++)(?: *+{_PERCENT})?")
 _OUTCOME = "PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS"
@@ -64,7 +65,7 @@ def _shorten(block: Block) -> None:
 
 def _without_totals(block: Block) -> None:
     block.omit_runs(_PASSING_ROWS)
-    if _SECTION.search(block.text):
+    if any(len(rule[0]) >= _NARROWEST for rule in _SECTION.finditer(block.text)):
         _sections(block, None)
 
 

@@ -1,61 +1,79 @@
-"""grep, rg, ag and git grep: each file is named once, over its hits. Their text is untouched."""
+"""grep, rg, ag, git grep and the hosts' own searches: each file is named once, over its hits."""
 
 import re
 from itertools import groupby
 
-from sift.codecs.segments import shared_prefix, split_after
+from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
+from sift.presenters.grammars import hits, listing
+from sift.presenters.grammars.search_flags import Search
 from sift.presenters.tools import paths
 
-_HIT = re.compile(r"((?:[A-Za-z]:(?=\\))?[^\s:]+):(\d+:)?")
-_EXACT = ("--json", "--vimgrep", "--null", "--null-data", "--no-filename", "--heading", "--help")
-_NAMES = ("--files", "--files-with-matches", "--files-without-match", "--name-only")
-_MANY_FILES = 8
+_FEWEST_ALONE = 3  # Rows in a run that are evidence of a search, when the command is unknown.
+_MAY_HAVE_HITS = re.compile(r"(?m)^[^\s:]++(?::\\[^\s:]++)?:[0-9]++:")
+# `12:5: message` and `12: message` are what compilers print.
+_DIAGNOSTIC = re.compile(r"[0-9]+:(?:[0-9]+[: ]| [A-Za-z\[])")
+_COUNT = re.compile(r"(.+):([0-9]+)\n")
+_FOUND_FILES = re.compile(r"Found \d+ files?\b")
+_FOUND_MATCHES = re.compile(r"Found \d+ matches\b")
+_LISTED_FILE = re.compile(r"(?m)^(\S.*):\n((?:  Line \d+: .*\n\n*)++)")
+_LISTED_HIT = re.compile(r"  Line (\d+): (.*\n)\n*")
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for(*_EXACT)
-    is_rg = output.argv[0] == "rg"
-    if output.has_letter("0zZI" if is_rg else "hzZ"):
-        raise Declined
-    if output.has_flag(*_NAMES) or output.has_letter("l" if is_rg else "lL"):
-        return paths.present(output)
+    if not output.argv:
+        return [text if output.reader == "small" else _anywhere(text) for text in output.streams]
+    search = Search(output.argv)
     first, *others = output.streams
+    if search.is_exact:
+        raise Declined
+    if search.lists_names or (search.is_host_tool and _FOUND_FILES.match(first)):
+        return [paths.grouped(first), *others]
+    if search.counts:
+        return ["".join(listing.by_directory(map(_count, split_after(first, "\n")))), *others]
+    if search.is_host_tool and _FOUND_MATCHES.match(first):
+        return [_LISTED_FILE.sub(_listed_file, first), *others]
+    if output.reader == "small":
+        raise Declined
     lines = split_after(first, "\n")
-    hits = [hit for line in lines if (hit := _HIT.match(line)) and _is_path(hit[1], output)]
-    numbered = output.has_letter("n") or output.has_flag("--line-number") or output.argv[0] == "ag"
-    names = dict.fromkeys(hit[1] for hit in hits if hit[2] or not numbered)
-    rows = [_row(line, names) for line in lines if not (numbered and names and line == "--\n")]
-    root = shared_prefix(min(names), max(names), False) if len(names) >= _MANY_FILES else ""
-    root = root[: root.rfind("/") + 1] if root.count("/") > 1 else ""
-    shown = [f"[paths are under {root}]\n"] if root else []
-    for name, same in groupby(rows, key=lambda row: row[0]):
-        texts = [text for _, text in same]
-        if not name or len(texts) == 1:
-            shown += (name.removeprefix(root) + text for text in texts)
-        else:  # Without a number, the separator is all that tells a hit from a heading.
-            shown += [f"{name.removeprefix(root)}\n", *(text[numbered:] for text in texts)]
-    return ["".join(shown), *others]
+    if search.is_numbered:
+        is_name = hits.is_plain_path if search.is_host_tool else search.may_name
+        found = hits.numbered(lines, is_name, search.has_context)
+    else:
+        found = hits.unnumbered(lines, search.name_in, bool(search.has_context))
+        # With no path to search, the input may have been a pipe, whose lines have no names.
+        if not search.knows_names and not all(map(_is_search_line, lines, found)):
+            raise Declined
+    return [hits.under_headings(lines, found, repeats=search.only_matching), *others]
 
 
-def _is_path(name: str, output: Output) -> bool:
-    """With one file to search there are no names, and a colon is part of the text."""
-    if output.argv[0] == "git":
-        return not name.isdigit()
-    operands = [word for word in output.argv[1:] if not word.startswith("-")]
-    if name in operands or any(name.startswith(word.rstrip("/") + "/") for word in operands):
-        return True
-    looks_like_one = bool(re.search(r"/|\.[A-Za-z]\w*$", name))
-    one_file = (
-        operands[1:] and re.search(r"\w\.\w+$", operands[-1]) and "*" not in "".join(operands)
-    )
-    return looks_like_one and not one_file
+def _anywhere(text: str) -> str:
+    """Group the runs of `path:12:text` in a text that may hold anything else too."""
+    if not _MAY_HAVE_HITS.search(text):
+        return text
+    lines = split_after(text, "\n")
+    found = hits.numbered(lines, hits.is_plain_path, None)
+    trusted: list[hits.Hit | None] = []
+    for _, same in groupby(zip(lines, found, strict=True), key=lambda pair: _is_search_line(*pair)):
+        run = [hit for _, hit in same]
+        rows = [hit.row for hit in run if hit]
+        is_evidence = len(rows) >= _FEWEST_ALONE and not all(map(_DIAGNOSTIC.match, rows))
+        trusted += run if is_evidence else [None] * len(run)
+    return hits.under_headings(lines, trusted)
 
 
-def _row(line: str, names: dict[str, None]) -> tuple[str, str]:
-    """The file that a line names, and the rest of it from the separator on."""
-    name = line.partition(":")[0] if line[1:3] != ":\\" else line[: line.find(":", 2)]
-    if name not in names:  # A line of context has dashes, and so may the name.
-        dashes = [dash.start() for dash in re.finditer("-", line[:400])]
-        name = next((line[:at] for at in reversed(dashes) if line[:at] in names), "")
-    return name, line[len(name) :]
+def _is_search_line(line: str, hit: hits.Hit | None) -> bool:
+    return hit is not None or line == hits.SEPARATOR
+
+
+def _count(line: str) -> listing.Row | str:
+    row = _COUNT.fullmatch(line)
+    if row and listing.is_word(row[1]) and listing.has_directory(row[1]) and "=" not in row[1]:
+        return row[1], row[2]
+    return line
+
+
+def _listed_file(file: re.Match[str]) -> str:
+    """OpenCode lists `  Line 12: text` under each file."""
+    rows = _LISTED_HIT.sub(r"\1:\2", file[2])
+    return f"{file[1]}\n{rows}"

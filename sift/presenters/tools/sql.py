@@ -1,36 +1,103 @@
-"""psql, sqlite3, mysql and duckdb tables: padding, rules and boxes go."""
+"""psql, sqlite3, mysql and duckdb: padding, rules and boxes go, and records become rows."""
 
 import re
+from itertools import pairwise
 
 from sift.codecs.segments import split_after
-from sift.presenters import Output
-from sift.presenters.grammars import aligned
-from sift.presenters.tools import columns
+from sift.presenters import Declined, Output
+from sift.presenters.grammars import aligned, records
+from sift.presenters.grammars.aligned import Cells
 
 _TABLE = re.compile(
-    r"^(?:[+┌][-+─┬]+[+┐]\n)?(?=.*[|│])(.*\n)([-+|├][-+|─┼]{3,}┤?)\n((?:(?=.*[|│]).*\n)*)"
-    r"(?:[+└][-+─┴]+[+┘]\n)?",
-    re.MULTILINE,
+    r"""^(?:[+┌╭][-+─┬]++[┐╮]?\n)?
+    (?P<heading>(?=.*[|│]).*\n)
+    (?P<types>│.*\n)?  # duckdb names each column's type.
+    (?P<rule>[-+|├╞][-+|─┼═╪]{3,}+[┤╡]?)\n
+    (?P<rows>(?:(?=.*[|│]).*\n)*+)
+    (?P<closing>[+└╰][-+─┴]++[┘╯]?\n(?![|│]))?
+    (?=(?:\((?P<count>\d+)\ rows?\)\n)?)""",
+    re.MULTILINE | re.VERBOSE,
 )
+_COLUMNS = re.compile(r"\A(?P<heading>.+\n)(?P<rule>-++(?: ++-++)++) *\n")
+_NUMBER = re.compile(r" *+(?:-?\$?[\d.,]+(?:e[-+]?\d+)?|NULL|NaN)?")
+_GOES_ON = re.compile(r" +\+\Z")  # psql ends each line of a cell but the last with a plus.
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("--csv", "-csv", "-json", "--html", "-html", "-markdown")
-    if re.match(r".+\n-+(?: +-+)+ *\n", output.streams[0]):
-        return columns.present(output)
-    return [_TABLE.sub(_table, text) for text in output.streams]
+    is_small = output.reader == "small"
+    # sqlite3 sets numbers to the left too, so a space before a value is part of it.
+    pads_numbers = output.argv[0] != "sqlite3"
+    first, *others = output.streams
+    if columns := _COLUMNS.match(first):
+        return [_in_columns(columns, first[columns.end() :], is_small), *others]
+    first = records.shorten(output.argv[0], first, as_table=not is_small)
+    return [_TABLE.sub(lambda table: _barred(table, pads_numbers, is_small), first), *others]
 
 
-def _table(table: re.Match[str]) -> str:
-    bar = "│" if "│" in table[1] else "|"
-    boxed = table[1].startswith(bar)
+def _in_columns(table: re.Match[str], body: str, is_small: bool) -> str:
+    dashes = [run.span() for run in re.finditer("-+", table["rule"])]
+    starts = [start for start, _ in dashes]
+    heads = aligned.cut_at(table["heading"], starts, 2)
+    if not heads:
+        raise Declined
+    rows = [aligned.cut_at(line, starts, 2) or line for line in split_after(body, "\n")]
+    widths = [end - start for start, end in dashes]
+    never_shared = None if is_small else _with_hidden_spaces(heads, rows, widths)
+    return aligned.render(heads, rows, never_shared=never_shared)
 
-    def cells(line: str) -> list[str]:
-        found = [cell.strip(" \n") for cell in line.split(bar)]
-        return found[1:-1] if boxed and line.startswith(bar) else found
 
-    heads, lines = cells(table[1]), split_after(table[3], "\n")
-    if len(heads) != len(re.findall("[-─]+", table[2])):
+def _barred(table: re.Match[str], pads_numbers: bool, is_small: bool) -> str:
+    rule = table["rule"]
+    bar = "│" if "│" in table["heading"] else "|"
+    is_boxed = table["heading"].startswith(bar)
+    spans = [run.span() for run in re.finditer("[-─═]+", rule)]
+    lines = [table["heading"], *filter(None, [table["types"]]), *split_after(table["rows"], "\n")]
+    found = [_cells(line, bar, spans, is_boxed) for line in lines]
+    if len(spans) < 2 or not all(found):
         return table[0]
-    rows = [row if len(row := cells(line)) == len(heads) else line for line in lines]
-    return aligned.render(heads, rows)
+    heads, *rows = [row for row in found if row]
+    heads = [head.strip(" ") for head in heads]
+    if table["types"]:
+        heads = [f"{head}:{kind.strip()}" for head, kind in zip(heads, rows.pop(0), strict=True)]
+    if pads_numbers:
+        _unpad_numbers(rows)
+    is_whole = table["closing"] or table["count"] == str(len(rows))
+    widths = [end - start - 2 for start, end in spans]
+    lined: list[Cells | str] = list(rows)
+    never_shared = _with_hidden_spaces(heads, lined, widths) if is_whole and not is_small else None
+    return aligned.render(heads, lined, never_shared=never_shared)
+
+
+def _cells(line: str, bar: str, spans: list[tuple[int, int]], is_boxed: bool) -> Cells | None:
+    """Cut at the bars that stand under the rule's joints. Any other bar is part of a value."""
+    line = line[:-1]
+    if is_boxed and not (line.startswith(bar) and line.endswith(bar)):
+        return None
+    if aligned.has_simple_widths(line):
+        joints = [end for (_, end), _ in pairwise(spans)]
+        if any(line[joint : joint + 1] != bar for joint in joints):
+            return None
+        if is_boxed and len(line) != spans[-1][1] + 1:
+            return None
+        cells = [line[start:end] for start, end in spans[:-1]]
+        cells.append(line[spans[-1][0] :].removesuffix(bar if is_boxed else ""))
+    else:
+        cells = line.split(bar)[1:-1] if is_boxed else line.split(bar)
+    if len(cells) != len(spans):
+        return None
+    return [_GOES_ON.sub(" +", cell.removeprefix(" ").rstrip(" ")) for cell in cells]
+
+
+def _unpad_numbers(rows: list[Cells]) -> None:
+    for at, column in enumerate(zip(*rows, strict=True)):
+        is_flush_right = len({len(cell) for cell in column if cell}) == 1
+        if is_flush_right and all(map(_NUMBER.fullmatch, column)):
+            for row in rows:
+                row[at] = row[at].lstrip(" ")
+
+
+def _with_hidden_spaces(heads: Cells, rows: list[Cells | str], widths: list[int]) -> set[int]:
+    """The columns that are wider than anything seen in them: a value there ends in spaces."""
+    found = [heads, *(row for row in rows if not isinstance(row, str))]
+    return {at for at, width in enumerate(widths) if all(len(row[at]) < width for row in found)}

@@ -20,12 +20,19 @@ _TROUBLE = r"(?i)\b(?:error|warning|failed|fatal)\b(?![=:]? ?0\b)"
 
 def present(output: Output) -> list[str]:
     # In a diff or a search hit, a CR belongs to the file.
-    is_search = output.argv[:1] in (["ag"], ["grep"], ["rg"])
+    is_search = output.argv[:1] in (["ag"], ["egrep"], ["fgrep"], ["grep"], ["rg"])
     is_diff = any("@@ -" in text for text in output.streams)
+    if is_search or is_diff or "grep" in output.argv[1:2]:
+        return [_without_own_colours(output.argv, text) for text in output.streams]
     shown = [_ESCAPES.sub("", _TO_FIRST_COLUMN.sub("\r", text)) for text in output.streams]
-    if is_search or is_diff:
-        return shown
     return ["\n".join(map(_last_state, text.split("\n"))) for text in shown]
+
+
+def _without_own_colours(argv: list[str], text: str) -> str:
+    from sift.presenters.grammars import colours
+
+    plain = colours.strip_own(argv, text)
+    return _ESCAPES.sub("", text) if plain is None else plain
 
 
 def _last_state(line: str) -> str:

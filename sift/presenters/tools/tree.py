@@ -1,38 +1,84 @@
-"""tree, npm ls and cargo tree: indentation replaces the drawing, and leaves share a line."""
+"""tree and trees of dependencies: indentation replaces the drawing, and leaves share a line."""
 
 import re
 from itertools import groupby
 
 from sift.codecs.segments import split_after
-from sift.presenters import Output
+from sift.presenters import Declined, Output
 
-_ROW = re.compile(r"([│| \xa0]*)(?:[├└]─[─┬]|[|`+]--) (.+)\n")
+_ROW = re.compile(r"([│| \xa0]*?)(?:[├└]─[─┬]?|[|`+\\]-[-+]-?) (.+)\n")
+_REPEATED = " deduped"  # npm's mark for a package that it lists in full elsewhere.
+
+
+class _Node:
+    __slots__ = ("depth", "is_parent", "name")
+
+    def __init__(self, depth: int, name: str) -> None:
+        self.depth = depth
+        self.name = name
+        self.is_parent = False
 
 
 def present(output: Output) -> list[str]:
-    output.decline_for("--json", "--parseable", "-J", "-X", "-H")
+    output.decline_for("--json", "--parseable", "-J", "-X", "-H", "--json-tree")
     return list(map(_shorten, output.streams))
 
 
 def _shorten(text: str) -> str:
-    lines = split_after(text, "\n")
-    rows = [_ROW.fullmatch(line) for line in lines]
-    step = min((len(row[1]) for row in rows if row and row[1]), default=1)
-    depths = [len(row[1]) // step + 1 if row else 0 for row in rows]
-    separator = ", " if any(row and " " in row[2] for row in rows) else " "
+    items = _nodes(split_after(text, "\n"))
+    names = [item.name.removesuffix(_REPEATED) for item in items if isinstance(item, _Node)]
+    separator = ", " if any(" " in name for name in names) else " "
 
-    def leaf_depth(at: int) -> int:
+    def leaf_depth(item: _Node | str) -> int:
         """Zero for a line that must stand alone: a parent, or one that would be ambiguous."""
-        row, below = rows[at], next((depth for depth in depths[at + 1 : at + 9] if depth), 0)
-        return depths[at] if row and below <= depths[at] and "," not in row[2] else 0
+        if isinstance(item, str) or item.is_parent or "," in item.name or ": " in item.name:
+            return 0
+        return 0 if item.name.endswith(":") else item.depth
 
-    shown = []
-    for depth, places in groupby(range(len(lines)), key=leaf_depth):
-        run = [(at, rows[at]) for at in places]
+    shown: list[str] = []
+    for depth, same in groupby(items, key=leaf_depth):
+        run = list(same)
         if depth:
-            shown.append(" " * depth + separator.join(row[2] for _, row in run if row) + "\n")
-            continue
-        for at, row in run:
-            colon = ":" * ("," not in lines[at])
-            shown.append(f"{' ' * depths[at]}{row[2]}{colon}\n" if row else lines[at])
+            leaves = [item.name for item in run if isinstance(item, _Node)]
+            shown += (" " * depth + line for line in _leaves(leaves, separator))
+        else:
+            shown += (item if isinstance(item, str) else _alone(item) for item in run)
     return "".join(shown)
+
+
+def _nodes(lines: list[str]) -> list[_Node | str]:
+    """Each row with its depth, which follows from the rows above it that are indented less."""
+    items: list[_Node | str] = []
+    ancestors: list[tuple[int, _Node]] = []
+    for line in lines:
+        row = _ROW.fullmatch(line)
+        if not row:
+            items.append(line)
+            continue
+        indent = len(row[1])
+        if row[2] != row[2].strip():
+            raise Declined  # Its spaces would pass for depth, or be lost.
+        while ancestors and ancestors[-1][0] >= indent:
+            ancestors.pop()
+        if ancestors:
+            ancestors[-1][1].is_parent = True
+        elif indent > 2:
+            items.append(line)  # The text was cut above, so the depth is unknown.
+            continue
+        node = _Node(len(ancestors) + 1, row[2])
+        ancestors.append((indent, node))
+        items.append(node)
+    return items
+
+
+def _alone(node: _Node) -> str:
+    # A comma parts the leaves of a line, so a name that holds one is quoted.
+    name = f'"{node.name}"' if ", " in node.name and not node.is_parent else node.name
+    return " " * node.depth + name + (":\n" if node.is_parent else "\n")
+
+
+def _leaves(names: list[str], separator: str) -> list[str]:
+    repeated = [name.removesuffix(_REPEATED) for name in names if name.endswith(_REPEATED)]
+    others = [name for name in names if not name.endswith(_REPEATED)]
+    lines = [separator.join(others) + "\n"] if others else []
+    return [*lines, f"deduped: {separator.join(repeated)}\n"] if repeated else lines

@@ -1,0 +1,53 @@
+"""git's patches: a file's header names it once. Hunks are never touched."""
+
+import re
+from collections.abc import Callable
+
+_HUNK = re.compile(r"(?m)(^@@.*\n(?:[ +\\-].*\n|\n(?=[ +\\-]))*+)")
+_HEADER = re.compile(
+    r"""^diff\ --git\ (?P<names>.+)\n
+    (?P<notes>(?:(?:
+        (?:old|new|new\ file|deleted\ file)\ mode | (?:dis)?similarity\ index
+        | (?:rename|copy)\ (?:from|to)
+    )\ .+\n)*+)
+    (?:index\ [0-9a-f]+\.\.[0-9a-f]+(?:\ (?P<mode>\d{6}))?\n)?
+    (?:---\ (?P<old>.+?)\t?\n\+\+\+\ (?P<new>.+?)\t?\n(?=@@\ ))?""",
+    re.MULTILINE | re.VERBOSE,
+)
+_MOVE = re.compile(r"(?m)^(?:rename|copy) from (.+)\n((?:rename|copy) to (.+)\n)")
+_PREFIX = re.compile(r"[abciow]/")  # With `diff.mnemonicPrefix`, each side has its own letter.
+_USUAL_MODES = (None, "100644", "100755")
+
+
+def shorten_headers(text: str) -> str:
+    """Each line of a hunk starts with a space or a sign, so no header can be found inside one."""
+    return _HEADER.sub(_header, text) if "diff --git " in text else text
+
+
+def outside_hunks(text: str, change: Callable[[str], str]) -> str:
+    parts = _HUNK.split(text)
+    parts[::2] = map(change, parts[::2])
+    return "".join(parts)
+
+
+def _header(header: re.Match[str]) -> str:
+    """The short header, provided that every name in the long one follows from it."""
+    names, notes = header["names"], header["notes"]
+    if move := _MOVE.search(notes):
+        old_path, new_path = move[1], move[3]
+        notes = notes.replace(move[2], "")
+    else:
+        old_path = new_path = names[2 : len(names) // 2]
+    old_side = names[:2] + old_path
+    new_side = names[len(old_side) + 1 :]
+    names_agree = (
+        names.startswith(f"{old_side} ")
+        and new_side[2:] == new_path
+        and all(_PREFIX.match(side) for side in (old_side, new_side))
+        and old_side[0] != new_side[0]  # Otherwise there is no prefix, and that is a directory.
+        and header["old"] in (old_side, "/dev/null", None)
+        and header["new"] in (new_side, "/dev/null", None)
+    )
+    if not names_agree or header["mode"] not in _USUAL_MODES or not (notes or header["old"]):
+        return header[0]
+    return f"diff {new_path}\n{notes}"

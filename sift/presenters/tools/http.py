@@ -1,0 +1,47 @@
+"""curl, wget and any HTTP response: progress goes, and a JSON body is shortened."""
+
+import re
+
+from sift.presenters import Output
+from sift.presenters.grammars import report
+
+_METER = (
+    r"^  % Total    % Received .*\n +Dload  Upload .*\n"
+    r"(?:\r? *\d+ +[\d.]+[kMG]? +\d+ .*[\d:-]{7} +[\d.]+[kMG]?\n)*"
+)
+_PROGRESS = (
+    r"^(?:[{}] \[\d+ bytes data\]"
+    r"|\* (?:TLSv[\d.]+|\(\d+\)) \((?:IN|OUT)\), TLS (?:handshake|header|change cipher), .*"
+    r"| *\d+K[ .]{50,} *\d+% +\S+ \S+)\n"
+)
+_JSON_RESPONSE = re.compile(
+    r"""^HTTP/[\d.]+\ \d{3}\b.*\n
+    (?=(?:.+:.*\n)*?(?i:content-type):.*json)
+    (?:[\w-]+:.*\n)++\r?\n
+    (?P<body>[\[{].*(?:\n[ \t].*)*+(?:\n[\]}])?)""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def present(output: Output) -> list[str]:
+    if not output.argv:
+        return [_JSON_RESPONSE.sub(_response, text) for text in output.streams]
+    streams = report.omit(report.drop(output.streams, _METER), _PROGRESS, "progress line")
+    return [_body(streams[0]), *streams[1:]]
+
+
+def _body(text: str) -> str:
+    """Only a body that is JSON as a whole: a document may hold examples of it."""
+    start = re.match(r"(?:(?:HTTP/|[<>*] |\[sift |[\w-]+: ).*\n|[<>]?\r?\n)*+(?=[\[{])", text)
+    return text[: start.end()] + _json(text[start.end() :], start[0]) if start else text
+
+
+def _response(response: re.Match[str]) -> str:
+    headers = response[0][: response.start("body") - response.start()]
+    return headers + _json(response["body"], headers)
+
+
+def _json(body: str, before: str) -> str:
+    from sift.presenters.grammars import payloads
+
+    return payloads.shorten(before + body).removeprefix(before)
