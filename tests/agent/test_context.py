@@ -7,8 +7,7 @@ import psutil
 import pytest
 
 import rift
-from rift.extensions.sift import UNCHANGED
-from tests.agent.conftest import SCRIPTS, User, command, configure, put
+from tests.agent.conftest import SCRIPTS, User, command, put
 from tests.agent.model import Refuse, Say, call, size
 from tests.support import true_count
 
@@ -152,20 +151,6 @@ def test_a_broken_sift_leaves_the_original(agent, use, script):
     )
     for word in "ab":
         assert use(runtime, "bash", command=f"yes {word} | head -99").text == f"{word}\n" * 99
-
-
-def test_a_repeat_is_one_line_only_while_the_first_is_in_context(load, use, model):
-    configure(num_ctx=8192)
-    put("a", text := "some words here\n" * 100 + "end")
-    runtime = load()
-    assert [use(runtime, "read", path="a").text for _ in "12"] == [text, UNCHANGED]
-    put("a", text := f"{text}!")
-    assert use(runtime, "read", path="a").text == text
-    # The earlier result is pruned in the very step that would refer to it.
-    model.script(Say("words " * 5000, [("read", {"path": "a"})]))
-    runtime.ask("go")
-    stored = [each.content for each in runtime.messages if each.role == "tool"]
-    assert (stored[-1], model.results[-1]) == (UNCHANGED, text)
 
 
 def test_a_server_that_drops_old_thinking_is_not_taken_to_truncate(agent, model):

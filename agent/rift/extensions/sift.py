@@ -1,119 +1,89 @@
-"""Tool results go through one resident sift, and one that repeats becomes a line."""
+"""Tool results go through one resident sift, which is told exactly what the context holds."""
 
-import json
-import queue
+import ipaddress
 import re
-import subprocess
 import sys
-import threading
-import time
-from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
-from rift.cancel import TICK, Cancel
 from rift.errors import ToolError
+from rift.extensions.common.sift_child import Child
 from rift.messages import Json
-from rift.runtime import processes
+from rift.runtime import estimate
 from rift.runtime.core import Runtime
 from rift.runtime.events import AfterToolCall, TokensSaved
 from rift.runtime.extension import Registrar
-from rift.runtime.processes import Process
+from rift.runtime.models import Models, address
 from rift.runtime.tools import Result, Tool, ToolContext, schema
 
-UNCHANGED = "[Same result as your earlier identical call.]"
 # -P keeps a folder named sift in the project from being run in its place.
 _SIFT = [sys.executable, "-P", "-E", "-m", "sift"]
-
-
-class Child:
-    """Started on first use, and again after it has died, hung or said something senseless."""
-
-    def __init__(self, runtime: Runtime, argv: list[str], seconds: float) -> None:
-        self._runtime, self._argv, self._seconds = runtime, argv, seconds
-        self._process: Process | None = None
-        self._turn = threading.Lock()
-
-    def ask(self, request: Json, cancel: Cancel) -> Json | None:
-        line = json.dumps({"version": 2, **request}, ensure_ascii=False).encode(errors="replace")
-        replies: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
-
-        def exchange() -> None:
-            found = None
-            with self._turn, suppress(OSError, ValueError, TypeError):
-                process = self.start()
-                assert process.stdin
-                assert process.stdout
-                process.stdin.write(line + b"\n")
-                process.stdin.flush()
-                found = dict(json.loads(process.stdout.readline()))
-            replies.put(found)
-
-        threading.Thread(target=exchange, daemon=True).start()
-        deadline, reply = time.monotonic() + self._seconds, None
-        while time.monotonic() < deadline and not cancel.is_set():
-            with suppress(queue.Empty):
-                reply = replies.get(timeout=TICK)
-                break
-        if not reply or not isinstance(reply.get("text", reply.get("error")), str):
-            self.stop()
-            return None
-        return reply
-
-    def start(self) -> Process:
-        if self._process is None or self._process.poll() is not None:
-            self.stop()
-            argv = [*self._argv, "compact", "--protocol=json-v2"]
-            pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            self._process = processes.start(argv, env=self._runtime.env, **pipes)
-        return self._process
-
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            processes.kill(process)
-            assert process.stdin
-            with suppress(OSError):  # What it never read would be flushed later, with a traceback.
-                process.stdin.close()
+_DEFAULTS = {"enabled": True, "max_tokens": None, "timeout": 10, "command": None, "reader": None}
+_LOCAL_ENDINGS = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")
 
 
 class Compactor:
     def __init__(self, rig: Registrar) -> None:
-        self._root, self._settings = rig.runtime, rig.settings
+        self._root = rig.runtime
+        self._settings = rig.settings
         self.child = Child(rig.runtime, rig.settings["command"] or _SIFT, rig.settings["timeout"])
         self._saved = 0
-        # For each conversation and call: the id and the hash of its last whole result.
-        self._last: WeakKeyDictionary[Runtime, dict[str, tuple[str, int]]] = WeakKeyDictionary()
+        # For each conversation, the text that sift gave for each call that is still held.
+        self._given: WeakKeyDictionary[Runtime, dict[str, str]] = WeakKeyDictionary()
 
     def after_tool_call(self, event: AfterToolCall, runtime: Runtime) -> Result | None:
         result = event.result
-        if not result.origin:
+        if event.tool == "recall":  # sift has counted it already.
             return None
-        known = self._last.setdefault(runtime, {})
-        call = event.tool + json.dumps(event.args, sort_keys=True)
-        earlier, digest = known.get(call, ("", 0))
-        if digest == hash(result.content) and runtime.context.holds(earlier):
-            if len(result.text) > 2 * len(UNCHANGED):
-                seen = tuple(replace(each, leans_on=earlier) for each in result.seen)
-                return replace(result, text=UNCHANGED, same_as=earlier, seen=seen)
-        else:
-            known[call] = event.call_id, hash(result.content)
-        return self._compacted(event, runtime)
-
-    def _compacted(self, event: AfterToolCall, runtime: Runtime) -> Result | None:
-        result = event.result
-        budget = self._settings["max_tokens"] or min(runtime.models.window // 8, 4000)
-        request: Json = {"text": result.text, "tool": event.tool}
-        request |= {"source": "rift", "cwd": runtime.cwd}
-        if result.origin.get("kind") != "file":  # A read has been paged already.
-            request["max_tokens"] = max(budget, 64)
-        reply = self.child.ask(request | result.origin, runtime.cancel_flag)
-        if not reply or "error" in reply:
+        request = self._request(event, runtime)
+        reply = self.child.ask(request, runtime.cancel_flag)
+        if not reply or "error" in reply or not result.origin:
             return None
-        if (saved := reply["input_tokens"] - reply["output_tokens"]) > 0:
-            self._saved += saved
-            self._root.emit(TokensSaved(self._saved))
+        self._count(reply["input_tokens"] - reply["output_tokens"])
+        if "conversation" in request:
+            self._given[runtime][event.call_id] = reply["text"]
+        if reply.get("presenter") == "memory":  # The model has every line, while it has those.
+            oldest = request["holds"][0]
+            result = replace(result, seen=tuple(replace(s, leans_on=oldest) for s in result.seen))
         return replace(result, text=reply["text"])
+
+    def _request(self, event: AfterToolCall, runtime: Runtime) -> Json:
+        result = event.result
+        window = runtime.models.window
+        request: Json = {"text": result.text, "tool": event.tool, "id": event.call_id}
+        request |= {"source": "rift", "cwd": runtime.cwd, "sees": "all"}
+        without_sift = estimate.clip(result.text, window // 3)
+        if without_sift != result.text:
+            request["host_text"] = without_sift
+        if not result.origin:
+            return request | {"untouched": True}
+        if result.origin.get("kind") == "file":  # A read has been paged already.
+            request["numbered"] = False
+        else:
+            request["max_tokens"] = max(self._settings["max_tokens"] or min(window // 8, 4000), 64)
+        request["reader"] = self._settings["reader"] or _reader(runtime.models)
+        if runtime.conversation.awaits(event.call_id):  # The user's own command is in no call.
+            request["conversation"] = runtime.id
+            request["holds"] = self._holds(runtime)
+            request["memory"] = not _may_compact_next(runtime, without_sift)
+        return request | result.origin
+
+    def _holds(self, runtime: Runtime) -> list[str]:
+        """The calls, oldest first, whose text the model is sent just as sift gave it."""
+        given = self._given.get(runtime, {})
+        held = {}
+        for message in () if runtime.context.is_clipping else runtime.context.view():
+            call_id = message.call_id or ""
+            if call_id in given and message.content.startswith(given[call_id].removesuffix("\n")):
+                held[call_id] = given[call_id]
+        self._given[runtime] = held
+        return list(held)
+
+    def _count(self, saved: int) -> None:
+        if saved:
+            self._saved += saved
+            self._root.emit(TokensSaved(max(self._saved, 0)))
 
     def recall(
         self, context: ToolContext, id: str, offset: int = 1, limit: int = 100, grep: str = ""
@@ -123,21 +93,43 @@ class Compactor:
         cited = "\n".join(each.content for each in context.runtime.messages if each.role == "tool")
         if not re.fullmatch(r"\w{12,}", name) or f"sift recall {name}" not in cited:
             raise ToolError("No output was cut under that id.")
-        request = {"recall": name, "from": max(offset, 1), "lines": min(max(limit, 1), 1000)}
-        reply = self.child.ask(request | {"grep": grep or None}, context.cancel_flag)
+        request: Json = {"recall": name, "from": max(offset, 1), "lines": min(max(limit, 1), 1000)}
+        request |= {"grep": grep or None, "source": "rift", "cwd": context.cwd}
+        reply = self.child.ask(request, context.cancel_flag)
         if not reply or "error" in reply:
             raise ToolError(reply["error"] if reply else "sift did not answer.")
+        self._count(-reply["output_tokens"])
         note = f"[More from line {reply['next']}]" if reply.get("next") else ""
         return Result(reply["text"], note=note)
 
 
+def _may_compact_next(runtime: Runtime, text: str) -> bool:
+    """Whether the next request may drop the earlier results, to which a note would point."""
+    models = runtime.models
+    messages = runtime.messages
+    reply_at = max(at for at, each in enumerate(messages) if each.tool_calls)
+    later_calls = len(messages[reply_at].tool_calls) - len(messages[reply_at:])
+    coming = estimate.text(text) * max(runtime.context.estimator.ratio, 1)
+    coming += later_calls * models.window // 8
+    return runtime.context.used() + coming > 0.95 * (models.window - models.reserve)
+
+
+def _reader(models: Models) -> str | None:
+    """`small` for a model on this machine or network. Any other is left to sift's config."""
+    prefix, name = models.split(models.name)
+    if prefix in models.custom or re.search(r"[:-]cloud$", name):  # Ollama relays those.
+        return None
+    url = address(models.providers[prefix]["base_url"]) if prefix else models.host
+    host = urlsplit(url).hostname or ""
+    try:
+        is_local = not ipaddress.ip_address(host).is_global
+    except ValueError:
+        is_local = "." not in host or host.endswith(_LOCAL_ENDINGS)
+    return "small" if is_local else None
+
+
 def setup(rig: Registrar) -> None:
-    for key, default in {
-        "enabled": True,
-        "max_tokens": None,
-        "timeout": 10,
-        "command": None,
-    }.items():
+    for key, default in _DEFAULTS.items():
         rig.setting(key, default)
     if not rig.settings["enabled"]:
         return

@@ -41,7 +41,13 @@ SHAPE: Json = {
         }
     },
     "lsp": {"*": {"disabled": bool, "command": _TEXTS}},
-    "sift": {"enabled": bool, "max_tokens": int, "timeout": _NUMBER, "command": _TEXTS},
+    "sift": {
+        "enabled": bool,
+        "max_tokens": int,
+        "timeout": _NUMBER,
+        "command": _TEXTS,
+        "reader": str,
+    },
     "update": {"url": str},
 }
 _WORDS = {str: "text", int: "a whole number", bool: "true or false", _NUMBER: "a number"}
@@ -97,6 +103,8 @@ def _check_values(found: Json) -> None:
         address(found["host"])
     if found.get("num_ctx", 512) < 512 or found.get("max_iterations", 1) < 1:
         raise ValueError("num_ctx must be at least 512, and max_iterations at least 1")
+    if found.get("sift", {}).get("reader", "small") not in ("small", "default"):
+        raise ValueError('sift.reader must be "small" or "default"')
     for name, entry in found.get("providers", {}).items():
         if "base_url" not in entry and name not in KNOWN:
             raise ValueError(f"providers.{name} needs a base_url")

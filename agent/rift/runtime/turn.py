@@ -12,7 +12,7 @@ from rift.errors import Blocked, Cancelled, ContextOverflow, ProviderError, Rift
 from rift.messages import Message, ToolCall, Usage
 from rift.providers.base import PartialCall, Reply
 from rift.runtime import aliases, dispatch, estimate, events, recovery, summary
-from rift.runtime.tools import Result, Tool
+from rift.runtime.tools import Tool
 
 if TYPE_CHECKING:
     from rift.runtime.core import Runtime
@@ -236,7 +236,9 @@ class Turn:
         event = dispatch.run(runtime, call, tools, self._cancel)
         result = event.result
         self._counters["tool_errors"] += not result.ok
-        result = result.noting(self._loop_warning(call, result), *self._job_notices())
+        result = result.noting(
+            self._loop_warning(call, event.raw or result.text), *self._job_notices()
+        )
         answer = Message("tool", result.content, result.images, usage=result.usage)
         answer = replace(answer, error_type=result.error_type, same_as=result.same_as)
         answer = replace(answer, seen=result.seen)
@@ -245,10 +247,11 @@ class Turn:
             runtime.spend(result.usage)
         runtime.emit(replace(event, result=result))
 
-    def _loop_warning(self, call: ToolCall, result: Result) -> str:
+    def _loop_warning(self, call: ToolCall, raw: str) -> str:
+        """`raw` is the tool's own text, since sift shortens a repeat."""
         asked = call.name + " ".join(json.dumps(call.arguments, sort_keys=True).split())
-        mark = hash((asked, _TIMING.sub("", result.text)))
-        if call.name == "task" or (mark not in self._seen and not result.same_as):
+        mark = hash((asked, _TIMING.sub("", raw)))
+        if call.name == "task" or mark not in self._seen:
             self._repeats.clear()
         self._seen.add(mark)
         self._repeats[hash(asked)] += 1
