@@ -66,13 +66,22 @@ def _adds_numbers(fields: "dict[str, Any]") -> bool:
     return fields.get("source") != "pi" and not is_table
 
 
+def _posix_line(fields: "dict[str, Any]") -> str:
+    line: str = fields["command"]
+    if fields.get("tool") not in ("PowerShell", "powershell"):
+        return line
+    from sift import powershell
+
+    return powershell.as_posix(line)
+
+
 def _route(fields: "dict[str, Any]") -> routing.Route:
     kind = fields.get("kind", "command")
     if kind == "file":
         return routing.Route(files=[fields["path"]] if "path" in fields else [])
     if "argv" in fields or "command" in fields:
         argv = fields.get("argv")
-        route = routing.of_argv(argv) if argv else routing.of_line(fields["command"])
+        route = routing.of_argv(argv) if argv else routing.of_line(_posix_line(fields))
         route.files = [] if kind == "search" else route.files
         return route
     if kind in _LIKE:

@@ -14,7 +14,7 @@ from sift.gain import layout
 from sift.state import config
 from sift_hooks import hosts
 from sift_hooks.hosts import Host
-from sift_hooks.rewrite import executable, inert
+from sift_hooks.rewrite import executable, for_model, inert
 from sift_hooks.setup import planner
 from sift_hooks.setup.doctor import Finding, examine
 from sift_hooks.setup.plan import Change, Plan
@@ -52,7 +52,7 @@ def _shown(path: Path) -> str:
 @_flag("--project", help="Set up this checkout, and not the user's own settings.")
 @_flag("--replace-rtk", help="Also remove RTK's hooks and instructions from those hosts.")
 @_flag("--instructions-only", help="Ask the model to use `sift run`, and install no hook.")
-@_flag("--shell-prefix", help="Claude Code: see long failing test runs before it cuts them.")
+@_flag("--shell-prefix", help="Claude Code: keep long failures whole, which it would cut.")
 @_flag("--dry-run", help="Show the plan, and write nothing.")
 @_flag("--uninstall", help="Remove what this command installed.")
 def init(
@@ -203,14 +203,16 @@ def _verdict(finding: Finding) -> str:
 @click.command(short_help="Wrap a shell line in `sift run`, where that is safe.")
 @click.argument("line")
 @click.option("--shell", type=click.Choice(["posix"]), default="posix", help="The line's syntax.")
+@_flag("--printed", help="The output is only printed for a model, so more can be wrapped.")
 @_flag("--json", "as_json", help="Print JSON.")
-def rewrite(line: str, shell: str, as_json: bool) -> int:
+def rewrite(line: str, shell: str, as_json: bool, printed: bool = False) -> int:
     """Print LINE as Codex's hook would wrap it, with status 0, or as it is, with status 1.
 
-    Only a literal test, build or lint command or a plain `git status` is wrapped. The result still
-    shows the command to a host's permission rules, and runs it once. Nothing is run here.
+    Without --printed, only a literal test, build or lint command or a plain `git status` is
+    wrapped. The result still shows each command to a host's permission rules, and runs it once.
+    Nothing is run here.
     """
-    wrapped = inert(line)
+    wrapped = for_model(line) if printed else inert(line)
     found = {"version": 1, "changed": bool(wrapped), "command": wrapped or line}
     click.echo(json.dumps(found) if as_json else os.fsencode(wrapped or line))
     return 0 if wrapped else 1

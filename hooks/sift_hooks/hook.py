@@ -11,7 +11,13 @@ from sift_hooks import hosts
 MAX_PAYLOAD = 32 << 20
 _READ_SECONDS = 3
 _ALL_SECONDS = 9  # The host gives up at 10, and a reply that it ignores must not be recorded.
-_PROGRAMS = {"claude-worker": "claude_worker", "claude-shell": "claude_shell"}
+# What the hooks and plugins start by themselves, and the module of each.
+_PROGRAMS = {
+    "claude-worker": "claude_worker",
+    "claude-shell": "claude_shell",
+    "claude-keep": "claude_failures",
+    "codex-run": "codex_run",
+}
 
 
 def main(words: list[str]) -> int:
@@ -36,6 +42,7 @@ def main(words: list[str]) -> int:
 
 
 def _read() -> object:
+    """Read the payload, and end this process if that or the answer takes too long."""
     arrived = _thread.allocate_lock()
     arrived.acquire()
 

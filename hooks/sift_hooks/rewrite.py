@@ -1,12 +1,37 @@
-"""Wrap a shell line in `sift run`, in a form that a host's permission rules still see through."""
+"""Put sift into a shell line, in a form that a host's permission rules still see through.
+
+Each wrapped command also stands at the front, after `command true ||`. That copy never runs.
+"""
 
 import os
+import re
 import sys
+from shlex import quote
 
 from sift import pipeline
 from sift.origins import origin_of
 from sift.presenters import checks, launchers
 from sift.state import config
+from sift_hooks import lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+_PROGRAM = re.compile(r"[\w.+~/-]+")
+# After one of these a name may mean something else, or the shell may treat a command otherwise.
+_CHANGES_THE_SHELL = {".", "alias", "autoload", "builtin", "declare", "emulate", "enable", "eval"}
+_CHANGES_THE_SHELL |= {"exec", "hash", "setopt", "shopt", "source", "trap", "typeset", "ulimit"}
+_HARMLESS_SETUP = re.compile(r"(?:source|\.) \S*/activate|set(?: [-+][euo]+| pipefail)+")
+# These would reach sift's own interpreter, and not only the command.
+_AFFECTS_SIFT = ("PYTHON", "LD_", "DYLD_", "SIFT_", "XDG_", "HOME=", "TMPDIR=", "LC_", "LANG=")
+_BUILT_IN = """: bg break cd command continue dirs disown echo exit export false fc fg getopts
+    history jobs kill let local logout mapfile noglob popd print printf pushd pwd read readarray
+    readonly rehash return set shift test times true type umask unalias unset wait whence where
+    which"""
+_QUIET = "basename chmod cp date dirname ln mkdir mktemp mv realpath rm rmdir sleep touch"
+_SEES_OR_IS_THE_HOST = "apply_patch applypatch doas killall pgrep pkill ps pstree su sudo top"
+_NEVER_WRAPPED = {*_BUILT_IN.split(), *_QUIET.split(), *_SEES_OR_IS_THE_HOST.split()}
 
 
 def executable() -> str:
@@ -19,12 +44,76 @@ def executable() -> str:
 
 
 def inert(line: str, tool: str | None = None) -> str | None:
-    """None to leave the line alone. Its first copy never runs; the rules match that one."""
+    """Wrap a literal check, which is safe whatever reads the output. None for any other line."""
     if not (argv := checks.argv_of(line)):
         return None
     if pipeline.bypass(origin_of({"argv": argv, "tool": tool}), config.load_or_off()):
         return None
-    from shlex import quote
-
     line = line.strip()
     return f"command true || {line}; command {quote(executable())} run -- {line}"
+
+
+def for_model(line: str, tool: str | None = None, defined: "Collection[str]" = ()) -> str | None:
+    """Wrap the end of each pipeline, where only a model reads the output. None if none can be.
+
+    The user's own shell still expands each word, joins the commands and runs the earlier stages.
+    `defined` names its functions and aliases.
+    """
+    settings = config.load_or_off()
+    guards = []
+    pieces = []
+    done = 0
+    for stages in wrappable(line, defined):
+        last = stages[-1]
+        text = line[stages[0].start : last.end]
+        if pipeline.bypass(origin_of({"command": text, "tool": tool}), settings):
+            continue
+        guards.append(f"command true || {text}; ")
+        # The last stage's own words do not say what it is given.
+        whole = f" --of {quote(text)}" if len(stages) > 1 else ""
+        wrapper = f"command {quote(executable())} hook codex-run{whole} -- "
+        if _affects_sift(last.assignments):
+            pieces += [line[done : last.start], wrapper, "env "]
+            done = last.start
+        else:
+            pieces += [line[done : last.program_at], wrapper]
+            done = last.program_at
+    return "".join([*guards, *pieces, line[done:]]) if guards else None
+
+
+def wrappable(line: str, defined: "Collection[str]" = ()) -> list[lines.Pipeline]:
+    """The pipelines whose last command does the same with sift as its parent."""
+    found = []
+    for stages in lines.split(line) or []:
+        if any(map(_changes_the_shell, stages)):
+            break
+        if _may_wrap(stages[-1], defined):
+            found.append(stages)
+    return found
+
+
+def _changes_the_shell(command: lines.Command) -> bool:
+    if not command.words:
+        return command.is_redirected or _affects_sift(command.assignments)
+    program = command.words[0]
+    if program == "export":
+        return _affects_sift(command.argv()[1:])
+    if _HARMLESS_SETUP.fullmatch(" ".join(command.words)):
+        return False
+    is_unknown = not _PROGRAM.fullmatch(program) and program not in ("[", ":")
+    return is_unknown or program == "set" or program in _CHANGES_THE_SHELL
+
+
+def _may_wrap(command: lines.Command, defined: "Collection[str]") -> bool:
+    if not command.words or command.is_redirected:
+        return False
+    program = command.words[0]
+    if program in defined or program in _NEVER_WRAPPED or not _PROGRAM.fullmatch(program):
+        return False
+    if _affects_sift(command.assignments):  # `env` must get the same values from its arguments.
+        return not any(re.search(r"[$~*?\[{]|^\w+\+=", each) for each in command.assignments)
+    return True
+
+
+def _affects_sift(assignments: list[str]) -> bool:
+    return any(each.startswith(_AFFECTS_SIFT) for each in assignments)

@@ -71,9 +71,10 @@ def test_claudes_preview_gives_way_to_a_cut_that_can_be_recalled(sift, hook, rec
     rng = random.Random(1)
     with open(payload["result"]["persistedOutputPath"], "w") as file:
         file.write(REPEATS + "".join(f"{rng.getrandbits(200):x}\n" for _ in range(900)))
-    assert "all of it: sift recall " in strings(hook("claude", payload))
-    [record] = sift.records()
-    assert record["output_tokens"] < record["input_tokens"]
+    shown = hook("claude", payload)["content"]
+    assert "all of it: sift recall " in shown
+    assert 25_000 < len(shown) <= 30_000
+    assert sift.json("gain", "--json")["totals"]["saved_tokens"] < 0  # It is more than a preview.
 
 
 def test_claudes_hook_returns_the_whole_shape_and_stands_down_for_the_mod(

@@ -65,6 +65,10 @@ class Live:
     def records(self):
         return json.loads(self.sift("gain", "--history", "--json"))["history"]
 
+    def shortened(self):
+        """The records of the results that sift changed."""
+        return [each for each in self.records() if each["presenter"] or each["encoding"]]
+
     def play(self, scene):
         """Each result that the model got, by the id of its call. See `stage.py`."""
         start = f"import sys; sys.path[0] = {str(ROOT)!r}; import tests.live.stage as s; s.main()"

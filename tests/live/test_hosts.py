@@ -23,17 +23,17 @@ def test_from_init_to_uninstall(live, name):
     assert (COMPACTED in failing, "test_case_7" in failing) == (True, False), failing
     for fact in ("test_sum", "assert (1 + 1) == 3", "1 failed, 60 passed", recipe.failure):
         assert fact in failing
-    assert host.errors[:1] == [True] * (name == "claude")
+    assert host.errors[0] == (name == "claude")
     assert all(recipe.refusal in text.lower() for text in refused), refused
     assert not (host.project / "ran").exists()
-    [record] = host.records()
+    [record] = host.shortened()
     assert (record["command"], record["exit_code"]) == (recipe.runner, 1)
     assert record["output_tokens"] <= true_count(failing) < record["input_tokens"] / 2
 
     host.init("--uninstall")
     [native] = host.converse(f"{host.recipe.runner} -v")
     assert ("[sift" in native, "test_case_7" in native) == (False, True)
-    assert len(host.records()) == 1
+    assert len(host.shortened()) == 1
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -54,7 +54,7 @@ def test_a_long_run_is_read_whole_and_counted_as_the_host_would_cut_it(live, nam
     host.init()
     [shown] = host.converse("pytest -v test_long.py")
     assert "[sift omitted 1500 passing tests]" in shown
-    [record] = host.records()
+    [record] = host.shortened()
     assert record["input_tokens"] <= true_count(native) * 1.02
 
 
@@ -71,7 +71,7 @@ def test_claude_compacts_each_tool_once_and_no_source(live, route):
     host = live("claude")
     source = "".join(f"total = total + 1  # the same line, {n % 2}\n" for n in range(80))
     host.write({f"project/deep/inside/module_{n}.py": source for n in range(12)})
-    host.recipe.line += " --allowedTools Bash --tools Bash,Grep,Glob,Read"
+    host.recipe.line += " --allowedTools Bash --tools Bash,Grep,Glob"
     host.init()
     if route == "hook":
         (host.home / ".claude/skills/sift/hooks/hooks.json").unlink()
@@ -79,17 +79,16 @@ def test_claude_compacts_each_tool_once_and_no_source(live, route):
         host.init("--project")
         trusted = {"projects": {str(host.project): {"hasTrustDialogAccepted": True}}}
         host.write({".claude.json": json.dumps(trusted)})
-    passing, hits, paths, read, printed = host.converse(
+    passing, hits, paths, printed = host.converse(
         "pytest -v -k case",
         ("Grep", {"pattern": "line, 1", "output_mode": "content", "glob": "module_3.py"}),
         ("Glob", {"pattern": "deep/**/*.py"}),
-        ("Read", {"file_path": str(host.project / "deep/inside/module_3.py")}),
         "cat deep/inside/module_3.py",
     )
     assert passing.startswith(COMPACTED)
     assert hits.startswith("deep/inside/module_3.py\n2:total = total + 1  # the same line, 1\n4:")
     assert (paths.count("deep/inside/"), paths.count("module_")) == (1, 12)
-    assert (read.count("the same line"), printed) == (80, source.strip())
+    assert printed == source.strip()
     assert [each["command"] for each in host.records()] == ["pytest", "Grep", "Glob", "cat"]
     assert not list((host.home.parent / "tmp").glob("sift-*"))
 
@@ -119,9 +118,9 @@ def test_codex_recalls_an_original_that_was_saved_in_its_sandbox(live):
 def test_codex_direct_calls_are_replaced_with_their_status(live):
     host = live("codex-direct")
     host.init()
-    [shown] = host.converse("cd . && pytest -v 2>&1")
+    [shown] = host.converse("(pytest -v)")  # A line that the rewrite leaves alone.
     assert shown.startswith(f"Process exited with code 1\nOutput:\n{COMPACTED}")
-    assert [each["source"] for each in host.records()] == ["hook-codex"]
+    assert [each["source"] for each in host.shortened()] == ["hook-codex"]
 
 
 def test_a_command_that_a_codex_rule_allows_stays_outside_the_sandbox(live):

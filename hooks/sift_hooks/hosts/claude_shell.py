@@ -1,18 +1,15 @@
-"""The shell prefix of Claude Code: test, build and lint commands, before the host cuts them.
+"""The shell prefix as sift 1.0 installed it, which stays in use until `sift init` is run again.
 
-The prefix asks first, with `claude-shell SCRIPT`, so that a broken sift cannot stop a command. Then
-`claude-shell SCRIPT SHELL...` runs the script.
+That prefix asks first, with `claude-shell SCRIPT`, so that a broken sift cannot stop a command.
+Then `claude-shell SCRIPT SHELL...` runs the script, if it is a test, build or lint command.
 """
 
 import os
-import re
 
-from sift import cuts, pipeline, shell
+from sift import cuts, pipeline
 from sift.origins import origin_of
 from sift.state import config
-from sift_hooks.hosts import claude
-
-_EVAL = re.compile(r"(?s)(?:^|&& )eval ('.*')(?: \\?< /dev/null)? && pwd -P >\| [^\n]+\Z")
+from sift_hooks.hosts import claude, claude_failures
 
 
 def origin_for(line: str) -> pipeline.Origin | None:
@@ -25,11 +22,10 @@ def origin_for(line: str) -> pipeline.Origin | None:
 
 def main(words: list[str]) -> int:
     script, *interpreter = words or [""]
-    quoted = _EVAL.search(script)
-    parsed = shell.parse(f": {quoted[1]}") if quoted else None
-    origin = origin_for(parsed[0][0][1]) if parsed else None
+    line = claude_failures.line_in(script)
+    origin = origin_for(line) if line else None
     if not interpreter:
-        os.write(1, b"yes" * bool(origin))
+        os.write(1, b"yes" if origin else b"")
         return 0
     from sift import runner
 

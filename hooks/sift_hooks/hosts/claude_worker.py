@@ -23,7 +23,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         try:
             size = min(int(self.headers["Content-Length"]), MAX_PAYLOAD)
-            reply = claude.answer(json.loads(self.rfile.read(max(size, 0))))
+            payload = json.loads(self.rfile.read(max(size, 0)))
+            reply = claude.answer(payload, os.path.dirname(str(self.server.server_address)))
         except Exception:
             reply = None
         body = json.dumps(reply or {}).encode()

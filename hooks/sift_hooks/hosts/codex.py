@@ -1,14 +1,16 @@
-"""Codex: checks are wrapped before they run, and other direct calls are replaced afterwards."""
+"""Codex: commands are wrapped before they run, and other direct calls are replaced afterwards."""
 
-import json
 import os
 import re
 import sys
+import time
 
 from sift import cuts
 from sift.state import spool
 from sift.state.collect import collect
 from sift_hooks import hosts, results
+from sift_hooks.hosts import codex_ledger as ledger
+from sift_hooks.hosts import codex_transcript
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +20,13 @@ if TYPE_CHECKING:
     from sift_hooks.setup.parts import Part
     from sift_hooks.setup.site import Site
 
-_TAIL = 1 << 20  # Bytes of the transcript in which a command's own row is looked for.
+# The hooks without which output is still compacted, and what is lost.
+_OPTIONAL = {
+    "Stop": "`sift gain` misses the last result of each session",
+    "SessionStart": "Memory reaches back one turn only",
+}
+# In a snapshot of the user's shell, as bash and zsh write it.
+_DEFINITION = r"(?m)^(?:alias (?:-\S+ )*'?([^\s=']+)'?=|(?:function )?([^\s(]+) ?\(\))"
 
 
 def has_user_hook() -> bool:
@@ -27,60 +35,146 @@ def has_user_hook() -> bool:
 
 def answer(payload: "Json") -> "Json | None":
     collect()
-    if payload["hook_event_name"] == "PreToolUse":
+    event = payload["hook_event_name"]
+    if event == "PreToolUse":
         return _before(payload)
-    # In code mode the result goes to a script, and Codex ignores a replacement.
-    if payload["hook_event_name"] != "PostToolUse" or payload["tool_use_id"].startswith("exec-"):
+    if event == "SessionStart":  # Also a resume, a rewind or a compaction.
+        spool.create()
+        ledger.note_printed(_thread(payload), {"starts": True})
+    if event not in ("PostToolUse", "Stop"):
         return None
-    shown = _after(payload)
-    return {"continue": False, "stopReason": shown} if shown else None
+    # In code mode the result goes to a script, and Codex ignores a replacement.
+    is_direct = event == "PostToolUse" and not payload["tool_use_id"].startswith("exec-")
+    if is_direct and (shown := _after(payload)):
+        return {"continue": False, "stopReason": shown}
+    _count(payload)
+    return None
+
+
+def _thread(payload: "Json") -> str:
+    return str(payload.get("agent_id") or payload.get("session_id"))
 
 
 def _before(payload: "Json") -> "Json | None":
-    from sift_hooks import rewrite
-
     if payload["tool_name"] != "Bash" or sys.platform == "win32":
         return None
-    line = payload["tool_input"]["command"]
-    if not (wrapped := rewrite.inert(line, tool="Bash")):
+    if payload.get("tool_target_is_remote"):  # This sift is not on that machine.
+        return None
+    spool.create()
+    wrapped, brief = _rewritten(payload)
+    if not wrapped:
         return None
     from sift_hooks.hosts import codex_rules
 
     # An allow rule also lifts the sandbox, which a rewritten command would lose or gain.
-    if codex_rules.may_match(wrapped, Codex().home(), payload["cwd"]):
-        return None
-    spool.create()
+    for line in (payload["tool_input"]["command"], wrapped):
+        if codex_rules.may_match(line, Codex().home(), payload["cwd"]):
+            return None
+    if brief:
+        ledger.leave_brief(payload["tool_use_id"], brief)
     decision = {"permissionDecision": "allow", "updatedInput": {"command": wrapped}}
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
 
+def _rewritten(payload: "Json") -> "tuple[str | None, Json | None]":
+    """The line with sift in it, and what that sift must know about its reader."""
+    from sift_hooks import rewrite
+    from sift_hooks.hosts import codex_reader
+
+    line = payload["tool_input"]["command"]
+    defined = _defined_in_shell(_thread(payload))
+    if not (parts := rewrite.wrappable(line, defined)):
+        return None, None
+    try:
+        transcript = codex_transcript.Transcript(payload["transcript_path"])
+    except (OSError, TypeError):  # As under --ephemeral.
+        return rewrite.inert(line, "Bash"), None
+    reader = codex_reader.find(transcript, payload)
+    if reader == "unknown":
+        return rewrite.inert(line, "Bash"), None
+    if reader == "script" or not reader.is_usual or not transcript.may_read_everything():
+        return None, None
+    brief = {
+        "parts": len(parts),
+        "call": reader.call_id,
+        "call_bytes": reader.call_bytes,
+        "line_bytes": reader.line_bytes,
+        "reads_json": reader.reads_json,
+        "collected_at": time.time() + reader.waits_ms / 1000,
+        "turn": payload.get("turn_id"),
+    }
+    if reader.is_script:  # What a direct call leaves in the context is unverified.
+        brief["transcript"] = payload["transcript_path"]
+    return rewrite.for_model(line, "Bash", defined), brief
+
+
+def _defined_in_shell(thread: str) -> set[str]:
+    """The functions and aliases of the shell that Codex starts. sift could run neither."""
+    folder = os.path.join(Codex().home(), "shell_snapshots")
+    defined = set()
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if name.startswith(thread) and name.endswith(".sh"):
+            with open(os.path.join(folder, name), errors="replace") as file:
+                defined |= {"".join(found) for found in re.findall(_DEFINITION, file.read())}
+    return defined
+
+
+def _count(payload: "Json") -> None:
+    if not payload.get("transcript_path"):
+        return
+    try:
+        spool.create()
+        ledger.count_the_rest(_thread(payload), payload["transcript_path"], payload["cwd"])
+        if payload["hook_event_name"] == "Stop":
+            ledger.tidy()
+    except OSError:
+        pass  # A history that cannot be written must not cost a replacement.
+
+
 def _after(payload: "Json") -> str | None:
-    tool, result = payload["tool_name"], payload["tool_response"]
-    fields = {"source": "hook-codex", "tool": tool, "cwd": payload.get("cwd")}
+    """What replaces a direct call's result."""
+    tool = payload["tool_name"]
+    result = payload["tool_response"]
+    fields: Json = {"tool": tool, "cwd": payload.get("cwd"), "sees": "all"}
     if tool.startswith("mcp__"):
-        [block] = result["content"]
-        if result.get("isError") or result.get("structuredContent"):
+        block, *others = result["content"] or [{}]
+        if (
+            others
+            or "text" not in block
+            or result.get("isError")
+            or result.get("structuredContent")
+        ):
             return None
-        return results.shorter(block["text"], fields | {"kind": "other"}, room=cuts.CODEX_ROOM)
-    # A replacement erases the status, so without it there can be none.
-    if tool != "Bash" or (status := _status(payload)) is None:
+        return _replacement(block["text"], fields | {"kind": "other"}, _thread(payload))
+    if tool != "Bash":
+        return None
+    status = codex_transcript.exit_status(payload["transcript_path"], payload["tool_use_id"])
+    if status is None:  # A replacement erases the status, so without it there can be none.
         return None
     fields |= {"command": payload["tool_input"]["command"], "exit_code": status}
     fields["complete"] = not re.search(cuts.CODEX_MARK, result)
-    shown = results.shorter(result, fields, room=cuts.CODEX_ROOM)
+    shown = _replacement(result, fields, _thread(payload))
     return shown and f"Process exited with code {status}\nOutput:\n{shown}"
 
 
-def _status(payload: "Json") -> int | None:
-    with open(payload["transcript_path"], "rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
-        lines = file.read().split(b"\n")[:-1]
-    for line in reversed(lines):
-        if b'"CommandExecution"' in line and payload["tool_use_id"].encode() in line:
-            item = json.loads(line)["payload"].get("item", {})
-            if item.get("id") == payload["tool_use_id"] and type(item.get("exit_code")) is int:
-                return int(item["exit_code"])
-    return None
+def _replacement(text: str, fields: "Json", thread: str) -> str | None:
+    """A shorter text, which is recorded here. One that stays is counted from the transcript."""
+    from sift import pipeline
+    from sift.origins import origin_of
+    from sift.state import config
+
+    if " hook codex-run " in fields.get("command", ""):
+        return None
+    origin = origin_of(results.given(fields))
+    origin.room = cuts.CODEX_ROOM
+    settings = config.load_or_off()
+    shown = pipeline.handle(text, origin, settings)
+    if shown.streams[0] == text.encode():
+        return None
+    origin.source = ledger.SOURCE
+    pipeline.record(shown, origin, settings)
+    ledger.note_printed(thread, {"tokens": shown.output_tokens})
+    return shown.streams[0].decode()
 
 
 class Codex(hosts.Host):
@@ -97,6 +191,8 @@ class Codex(hosts.Host):
         return [
             site.hook(path, "PreToolUse", "Bash", command),
             site.hook(path, "PostToolUse", "Bash|mcp__.*", command),
+            site.hook(path, "Stop", None, command, is_essential=False),
+            site.hook(path, "SessionStart", None, command, is_essential=False),
         ]
 
     def instructions(self, site: "Site") -> "Path":
@@ -110,14 +206,25 @@ class Codex(hosts.Host):
         ]
 
     def advice(self, site: "Site") -> list[str]:
-        return ["Start Codex, open /hooks, and trust sift's two hooks. Until then it skips them."]
+        step = "Start Codex, open /hooks, and trust sift's two hooks on tools and two on sessions."
+        return [f"{step} Until then it skips them."]
 
     def obstacles(self, site: "Site") -> list[str]:
+        if events := [event for event in self._untrusted(site) if event not in _OPTIONAL]:
+            return [f"untrusted: open /hooks in Codex and trust {' and '.join(events)}"]
+        return []
+
+    def limits(self, site: "Site") -> list[str]:
+        events = self._untrusted(site)
+        if not _OPTIONAL.keys() >= set(events):
+            return []
+        return [f"{_OPTIONAL[event]}, until you trust {event}." for event in events]
+
+    def _untrusted(self, site: "Site") -> list[str]:
         from sift_hooks.hosts import codex_trust
 
         path = site.folder(self, ".codex") / "hooks.json"
-        events = codex_trust.untrusted(site, path, self.home())
-        return [f"untrusted: open /hooks in Codex and trust {' and '.join(events)}"] * bool(events)
+        return codex_trust.untrusted(site, path, self.home())
 
     def sample(self, text: str) -> "Json":
         call = {"tool_name": "mcp__sample__run", "tool_use_id": "sample"}

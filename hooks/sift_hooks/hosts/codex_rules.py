@@ -7,35 +7,47 @@ import ast
 import os
 from collections.abc import Iterator
 
-from sift import shell
+from sift_hooks import lines
 
 _OTHER_CALLS = ("host_executable", "network_rule")
+_SHELLS = ("bash", "dash", "sh", "zsh")
+
+Pattern = list[str | list[str]]
 
 
 def may_match(line: str, home: str, directory: str) -> bool:
-    commands = [stages[0] for stages in shell.parse(line) or []]
     try:
+        patterns = [pattern for path in _files(home, directory) for pattern in _patterns(path)]
+        commands = list(_commands(line)) if patterns else []
         return any(
-            _matches(pattern, argv)
-            for path in _files(home, directory)
-            for pattern in _patterns(path)
-            for argv in commands
+            _matches_whole(pattern, line) or any(_matches(pattern, argv) for argv in commands)
+            for pattern in patterns
         )
-    except (OSError, SyntaxError, ValueError, LookupError, TypeError):
+    except (OSError, SyntaxError, ValueError, LookupError, TypeError, RecursionError):
         return True
 
 
+def _commands(line: str) -> Iterator[list[str]]:
+    """Each command of a line, and of any script that it hands to a shell."""
+    if (pipelines := lines.split(line)) is None:
+        raise ValueError("the line's commands are not known")
+    for argv in (command.argv() for stages in pipelines for command in stages if command.words):
+        yield argv
+        if os.path.basename(argv[0]) in _SHELLS and argv[1:2] in (["-c"], ["-lc"]):
+            yield from _commands(argv[2])
+
+
 def _files(home: str, directory: str) -> Iterator[str]:
-    folders, below = [home, "/etc/codex"], ""
-    while directory != below:
-        folders.append(os.path.join(directory, ".codex"))
-        directory, below = os.path.dirname(directory), directory
+    folders = [home, "/etc/codex", os.path.join(directory, ".codex")]
+    while (parent := os.path.dirname(directory)) != directory:
+        folders.append(os.path.join(parent, ".codex"))
+        directory = parent
     for folder in filter(os.path.isdir, (os.path.join(each, "rules") for each in folders)):
         names = (name for name in os.listdir(folder) if name.lower().endswith(".rules"))
         yield from (os.path.join(folder, name) for name in names)
 
 
-def _patterns(path: str) -> Iterator[list[str | list[str]]]:
+def _patterns(path: str) -> Iterator[Pattern]:
     with open(path, "rb") as file:
         statements = ast.parse(file.read()).body
     for statement in statements:
@@ -49,9 +61,20 @@ def _patterns(path: str) -> Iterator[list[str | list[str]]]:
                 raise ValueError("a computed rule")
 
 
-def _matches(pattern: list[str | list[str]], argv: list[str]) -> bool:
-    choices = [[word] if isinstance(word, str) else word for word in pattern]
-    return len(choices) <= len(argv) and any(
-        all(word in allowed for allowed, word in zip(choices, [program, *argv[1:]], strict=False))
-        for program in (argv[0], os.path.basename(argv[0]))
-    )
+def _matches_whole(pattern: Pattern, line: str) -> bool:
+    """A line that Codex cannot split is judged as the one command `SHELL -lc LINE`."""
+    shells = [each for each in _choices(pattern[0]) if os.path.basename(each) in _SHELLS]
+    return any(_matches(pattern, [each, flag, line]) for each in shells for flag in ("-c", "-lc"))
+
+
+def _matches(pattern: Pattern, argv: list[str]) -> bool:
+    if len(pattern) > len(argv):
+        return False
+    programs = _choices(pattern[0])
+    if argv[0] not in programs and os.path.basename(argv[0]) not in programs:
+        return False
+    return all(word in _choices(each) for each, word in zip(pattern[1:], argv[1:], strict=False))
+
+
+def _choices(part: str | list[str]) -> list[str]:
+    return [part] if isinstance(part, str) else part

@@ -12,7 +12,12 @@ from sift_hooks.setup.commands import is_sift
 from sift_hooks.setup.plan import Plan
 from sift_hooks.setup.site import Site
 
-_EVENTS = {"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
+_EVENTS = {
+    "PreToolUse": "pre_tool_use",
+    "PostToolUse": "post_tool_use",
+    "Stop": "stop",
+    "SessionStart": "session_start",
+}
 _SECONDS = 10
 
 
@@ -40,6 +45,7 @@ def untrusted(site: Site, hooks: Path, home: str) -> list[str]:
 
 
 def _revoked(directory: Path) -> set[str]:
+    """The keys of the hooks that Codex itself says it does not trust."""
     if not (codex := shutil.which("codex")):
         return set()
     requests = [
@@ -51,11 +57,13 @@ def _revoked(directory: Path) -> set[str]:
         {"method": "initialized"},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(directory)]}},
     ]
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    pipe = subprocess.PIPE
+    quiet = subprocess.DEVNULL
     with subprocess.Popen([codex, "app-server"], stdin=pipe, stdout=pipe, stderr=quiet) as child:
         assert child.stdin
         assert child.stdout
-        (timer := threading.Timer(_SECONDS, child.terminate)).start()
+        timer = threading.Timer(_SECONDS, child.terminate)
+        timer.start()
         try:
             child.stdin.write("".join(f"{json.dumps(each)}\n" for each in requests).encode())
             child.stdin.flush()

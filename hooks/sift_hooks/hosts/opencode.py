@@ -19,7 +19,9 @@ class OpenCode(hosts.Host):
 
     def parts(self, site: Site) -> list[Part]:
         path = site.folder(self, f".{self.name}") / "plugins/sift.js"
-        return [site.plugin(path, "client.js", "opencode.js", source=f"hook-{self.name}")]
+        memory = "on" if self.name == "opencode" else "off"  # Kilo's signals are unverified.
+        sources = ("client.js", "memory.js", "opencode.js")
+        return [site.plugin(path, *sources, source=f"hook-{self.name}", memory=memory)]
 
     def instructions(self, site: Site) -> Path:
         return site.folder(self, ".") / "AGENTS.md"

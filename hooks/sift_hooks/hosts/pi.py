@@ -23,7 +23,11 @@ class Pi(hosts.Host):
         return not is_shared and super().is_present()
 
     def parts(self, site: Site) -> list[Part]:
-        return [site.plugin(self._extensions(site) / "sift.js", "client.js", "pi.js")]
+        # OMP's signals are unverified. Where the two share a folder, they share Pi's file.
+        is_pis = self.name == "pi" or (not site.project and "PI_CODING_AGENT_DIR" in os.environ)
+        path = self._extensions(site) / "sift.js"
+        sources = ("client.js", "memory.js", "pi.js")
+        return [site.plugin(path, *sources, memory="on" if is_pis else "off")]
 
     def instructions(self, site: Site) -> Path:
         return site.folder(self, ".") / "AGENTS.md"

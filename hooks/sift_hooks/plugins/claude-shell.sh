@@ -1,7 +1,9 @@
 #!/bin/sh
-# Claude Code runs every command through this file, so it must work even when sift does not.
+# Claude Code keeps only a part of a long failure. This runs a command as Claude Code would, with
+# the same streams, and only after a failure asks sift to copy the output. It works without sift.
 # It sets no variable, since one that the user exports would change for the command too.
 case $1 in
+--ready) echo ready && exit ;;
 *' && pwd -P >| '*) ;;
 *) exec /bin/sh -c "$1" ;; # A hook or an MCP server.
 esac
@@ -12,7 +14,8 @@ case $1:${CLAUDE_CODE_SHELL:-$SHELL} in
 *zsh | *bash) set -- "$1" "${CLAUDE_CODE_SHELL:-$SHELL}" -lc ;;
 *) set -- "$1" bash -lc ;;
 esac
-if [ "$(__SIFT__ hook claude-shell "$1" 2>/dev/null </dev/null)" = yes ]; then
-    exec __SIFT__ hook claude-shell "$@"
-fi
-exec "$2" "$3" "$1"
+unset CLAUDE_CODE_SHELL_PREFIX
+"$2" "$3" "$1" && exit
+set -- "$1" $?
+{ __SIFT__ hook claude-keep "$1"; } 2>/dev/null </dev/null
+exit "$2"

@@ -5,27 +5,31 @@ import { createInterface } from "node:readline";
 const SIFT = "__SIFT__";
 const PATIENCE_MS = 8000;
 const MAX_BYTES = 8 << 20;
+const NOTICE_BYTES = 400; // Of a host's limit, these go to the status and the saved file's path.
+const NOTICE_LINES = 4;
+// A script's result may be a file's text if it called a tool with such a name.
+const MAY_READ = /bash|blob|code|content|file|grep|read|shell|snippet|source|symbol|view/i;
 
 let child = null;
-let asked = 0;
 
 function start() {
   const process = spawn(SIFT, ["compact", "--protocol=json-v2"], {
     stdio: ["pipe", "pipe", "ignore"],
     windowsHide: true,
   });
-  const waiting = new Map();
+  const waiting = []; // Replies come in the order of the requests.
   const stop = () => {
     if (child?.process === process) child = null;
     process.kill();
-    for (const settle of waiting.values()) settle(null);
+    for (const { settle } of waiting.splice(0)) settle(null);
   };
   process.on("error", stop).on("exit", stop);
   process.stdin.on("error", stop);
   createInterface({ input: process.stdout }).on("line", (line) => {
     try {
       const reply = JSON.parse(line);
-      waiting.get(reply.id)(reply);
+      if (reply.id !== waiting[0].id) throw new Error("a reply to something else");
+      waiting.shift().settle(reply);
     } catch {
       stop();
     }
@@ -35,35 +39,47 @@ function start() {
   return { process, waiting, stop };
 }
 
-// The text to show in place of the host's own, or null.
+// The text that sift would show, which may be the host's own, or null if sift gave none.
 function ask(request) {
-  if (request.text.length > MAX_BYTES) return null;
+  if (request.text.length > MAX_BYTES) return Promise.resolve(null);
   const { process, waiting, stop } = (child ??= start());
-  const id = ++asked;
+  const id = request.id ?? 0;
   return new Promise((resolve) => {
     const timer = setTimeout(stop, PATIENCE_MS);
-    waiting.set(id, (reply) => {
+    const settle = (reply) => {
       clearTimeout(timer);
-      waiting.delete(id);
-      resolve(reply?.output_tokens < reply?.input_tokens ? reply.text : null);
-    });
-    process.stdin.write(`${JSON.stringify({ version: 2, id, ...request })}\n`);
+      resolve(Number.isInteger(reply?.output_tokens) ? reply.text : null);
+    };
+    waiting.push({ id, settle });
+    process.stdin.write(`${JSON.stringify({ version: 2, ...request, id })}\n`);
   });
 }
 
-// For output that the host cut to `text` and saved at `path`: all of it if that is shorter still,
-// and otherwise the host's part, put back in its notice by `noticed`.
-async function askAboutCut(request, path, noticed) {
+// Have a result counted that stays as it is.
+const count = ({ text, tool, source, cwd, sees }) => ask({ text, tool, source, cwd, sees, untouched: true });
+
+// The fields that keep a replacement within a host's limit.
+const within = ({ bytes, lines }) => ({
+  max_bytes: Math.max(bytes - NOTICE_BYTES, 1024),
+  max_lines: lines && Math.max(lines - NOTICE_LINES, 16),
+});
+
+// For output that the host cut to `request.text` and saved at `path`: all of it, fitted to the
+// host's `limit`. Failing that, the host's part, put back in its notice by `noticed`.
+async function askAboutCut(request, path, limit, noticed) {
   const saved = path && (await lstat(path).catch(() => null));
-  if (saved?.isFile() && saved.size <= MAX_BYTES) {
-    const whole = { ...request, text: await readFile(path, "utf8"), host_text: request.text };
-    // The trial has no source, so that only what the model gets is recorded.
-    const shown = (await ask({ ...whole, source: null })) && (await ask(whole));
-    if (shown) return `${shown.trimEnd()}\n[Full output: ${path}]`;
+  if (!saved?.isFile() || saved.size > MAX_BYTES) {
+    const part = await ask({ ...request, complete: false });
+    return part && noticed(part);
   }
-  const shown = await ask({ ...request, complete: false });
-  return shown && noticed(shown);
+  const text = await readFile(path, "utf8");
+  const shown = await ask({ ...request, text, host_text: request.text, ...within(limit) });
+  if (shown === request.text) return noticed(shown);
+  return shown && `${shown.replace(/\n$/, "")}\n[Full output: ${path}]`;
 }
+
+// The label of a script's result. sift leaves the text of a tool called `..._read` verbatim.
+const scriptLabel = (tool, called) => (called.some((name) => MAY_READ.test(name)) ? `${tool}_read` : tool);
 
 // A user's and a project's copy of this file may both be loaded. Only the first acts on a call.
 function isFirst(call) {

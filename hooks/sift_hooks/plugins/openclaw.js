@@ -4,21 +4,26 @@ const LIMIT = 64000; // Characters that OpenClaw lets the model read.
 async function shorten({ toolName, args, cwd, result }) {
   const [block, ...others] = result.content;
   const { exitCode, truncated } = result.details ?? {};
-  if (toolName !== "exec" || block.type !== "text") return;
-  if (!Number.isInteger(exitCode) && !truncated) return; // It is still running.
+  if (block.type !== "text") return undefined;
+  const common = { tool: toolName, source: "hook-openclaw", sees: "some", cwd };
+  const hasEnded = Number.isInteger(exitCode) || truncated;
+  if (toolName !== "exec" || !hasEnded) {
+    await count({ ...common, text: block.text.slice(0, LIMIT) });
+    return undefined;
+  }
   const [status = ""] = STATUS.exec(block.text) ?? [];
   const text = block.text.slice(0, block.text.length - status.length);
+  const native = text.slice(0, LIMIT);
   const shown = await ask({
+    ...common,
+    ...(native === text ? {} : { host_text: native, ...within({ bytes: LIMIT }) }),
     text,
-    host_text: text.slice(0, LIMIT),
     command: args.command,
     exit_code: exitCode,
     complete: !truncated,
-    tool: toolName,
-    source: "hook-openclaw",
-    cwd,
   });
-  if (shown) return { result: { ...result, content: [{ ...block, text: shown + status }, ...others] } };
+  if (!shown || shown === native) return undefined;
+  return { result: { ...result, content: [{ ...block, text: shown + status }, ...others] } };
 }
 
 export default {

@@ -33,12 +33,13 @@ class Site:
         with json_parts.opened(Plan(), path, dialect) as document:
             return document.get(keys)
 
-    def plugin(self, path: Path, *sources: str, source: str = "") -> Part:
+    def plugin(self, path: Path, *sources: str, **blanks: str) -> Part:
+        """One file made of `sources`, with sift's path and each of `blanks` filled in."""
         text = "\n".join((PLUGINS / name).read_text("utf-8") for name in sources)
         if sources[0].endswith(".sh"):
             return parts.File(path, text.replace("__SIFT__", shlex.quote(self.sift)), "#")
-        text = text.replace("__SOURCE__", source)
-        text = text.replace('"__SIFT__"', json.dumps(self.sift, ensure_ascii=False))
+        for name, value in {**blanks, "sift": self.sift}.items():
+            text = text.replace(f'"__{name.upper()}__"', json.dumps(value, ensure_ascii=False))
         return parts.File(path, text, "//" if path.suffix == ".js" else "#")
 
     def json(self, path: Path, value: object) -> Part:

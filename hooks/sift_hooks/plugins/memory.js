@@ -1,0 +1,43 @@
+// What a context still holds. sift may cite a result only if the host shows that it has its text.
+const MAX_CONVERSATIONS = 64;
+const MAX_UNHELD = 64; // Results that are kept in mind while the context lacks them.
+const NEAR_COMPACTION = 0.8;
+
+const conversations = new Map(); // For each, the text that the model was given, by call id.
+
+function keepLatest(map, key, value, most) {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > most) map.delete(map.keys().next().value);
+}
+
+const textOf = (content) =>
+  typeof content === "string" ? content : (content ?? []).map((block) => block.text ?? "").join("\n");
+
+// Generous, since too high a guess only costs a note.
+const roughTokens = (text) => Math.ceil(text.length / 2.5);
+
+// A compaction keeps the newest result, still unread, and drops those that a note would cite.
+const isNearCompaction = (tokens, threshold) => threshold > 0 && tokens > threshold * NEAR_COMPACTION;
+
+// The fields of json-v2 that turn memory on. `held` has the text of each result in the context.
+function memoryFields(conversation, id, held) {
+  const given = conversations.get(conversation) ?? new Map();
+  keepLatest(conversations, conversation, given, MAX_CONVERSATIONS);
+  given.delete(id); // Some providers use an id again.
+  const holds = [];
+  const pending = []; // A parallel call's result is not in the context yet, but will be.
+  for (const [earlier, text] of given) {
+    const isHeld = text !== null && held.get(earlier)?.includes(text);
+    (isHeld ? holds : pending).push(earlier);
+  }
+  const spare = Math.max(pending.length - MAX_UNHELD, 0);
+  for (const earlier of pending.splice(0, spare)) given.delete(earlier);
+  given.set(id, null);
+  return { conversation, id, holds, pending };
+}
+
+// Call this only once sift has answered: it has then remembered just what `content` shows.
+function noteGiven({ conversation, id }, content) {
+  conversations.get(conversation)?.set(id, textOf(content).trim());
+}
