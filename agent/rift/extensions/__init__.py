@@ -14,7 +14,7 @@ NAMES = (
     *("prompts", "mentions", "agents_md", "memory", "hooks", "lsp"),
     *("skills", "plugins", "agents", "web", "mcp", "swarm"),
     *("switches", "usage", "approvals", "history", "export", "workflows", "update"),
-    *("shell_habits", "context_parts"),
+    *("shell_habits", "plan_mode", "context_parts"),
 )
 
 

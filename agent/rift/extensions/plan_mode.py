@@ -1,0 +1,41 @@
+"""`/read-only`, and telling the model of that mode. The gate is what enforces it."""
+
+from dataclasses import replace
+
+from rift.errors import RiftError
+from rift.messages import Message
+from rift.runtime.commands import CommandContext
+from rift.runtime.core import Runtime
+from rift.runtime.events import BeforePrompt
+from rift.runtime.extension import Registrar
+
+_ON = "[Plan mode: you can look, but change nothing. Answer with a plan.]"
+_OVER = "[Plan mode is over. You can change files and run commands.]"
+
+
+def setup(rig: Registrar) -> None:
+    rig.command("read-only", "Plan first: look, but change nothing: [on | off]", _switch, True)
+    rig.on("before_prompt", _tell_model)
+
+
+def _switch(ctx: CommandContext) -> None:
+    gate = ctx.runtime.gate
+    wanted = ctx.args.lower()
+    if wanted not in ("", "on", "off"):
+        raise RiftError("use on or off")
+    gate.read_only = wanted == "on" if wanted else not gate.read_only
+    ctx.say(
+        "Plan mode is on, so every change is refused." if gate.read_only else "Plan mode is off."
+    )
+
+
+def _tell_model(event: BeforePrompt, runtime: Runtime) -> Message | None:
+    """After the prompt, since a change to the system prompt would lose the server's cache."""
+    is_on = runtime.gate.read_only
+    was_on = runtime.conversation.state.get("read_only", False)
+    if is_on != was_on:
+        runtime.conversation.keep("read_only", is_on)
+    if not (is_on or was_on):
+        return None
+    attached = f"{event.message.attached}\n\n{_ON if is_on else _OVER}".lstrip()
+    return replace(event.message, attached=attached)
