@@ -15,7 +15,8 @@ from tests.support import until
 class Terminal:
     def __init__(self, folder, size):
         self._tmux = ["tmux", "-u", "-S", f"{folder}/s", "-f", "/dev/null"]
-        self("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "sh")
+        shell = "env -u COLUMNS -u LINES sh"
+        self("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), shell)
 
     def __call__(self, *words):
         return subprocess.run([*self._tmux, *words], capture_output=True, text=True).stdout

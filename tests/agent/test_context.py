@@ -98,12 +98,12 @@ def test_guides_load_once_each_and_a_link_out_of_the_project_does_not(load, mode
     assert ("My own target." in model.system, "leads out" in user.notices[0]) == (True, True)
 
 
-def test_the_prompt_and_every_default_tool_fit_in_1600_tokens(load, model):
+def test_the_prompt_and_every_default_tool_fit_in_1000_tokens(load, model):
     load(User()).ask("go")
     assert {"agent", "fetch", "ask_user", "recall", "repo_map"} <= {*model.tools}
     assert (
         true_count(model.system + json.dumps(model.requests[0]["tools"], separators=(",", ":")))
-        <= 1600
+        <= 1000
     )
 
 

@@ -311,3 +311,25 @@ def test_a_mention_in_an_attached_file_is_only_text(model):
     put("private", "SECRET")
     cli("-p", "go", "--attach", "issue")
     assert "SECRET" not in str(model.requests[0])
+
+
+def test_config_shows_what_is_in_force_and_where_it_came_from(load):
+    lab = {"base_url": "http://gpu:8000", "api_key": "hunter2"}
+    configure(num_ctx=8192, theme="nord", providers={"lab": lab}, permissions={"deny": ["Fetch"]})
+    put(".rift.json", {"num_ctx": 4096, "approve": False, "hooks": {"post_edit": ["true"]}})
+    runtime = load(options=rift.Options(max_steps=7))
+    command(runtime, "think low")
+    shown = command(runtime, "config")
+    rows = [" ".join(row.split()) for row in shown.splitlines()]
+    for row in (
+        "num_ctx 4096 project",
+        "theme nord user",
+        "permissions.deny Fetch user",
+        "model m RIFT_MODEL",
+        "max_iterations 7 flag",
+        "effort low set in this conversation",
+        "sift.enabled true default",
+    ):
+        assert row in rows
+    assert "hunter2" not in shown
+    assert "approve (only your own config can set it), hooks (not trusted" in shown

@@ -145,9 +145,9 @@ def test_mentions_the_context_and_the_config(terminal, model):
     terminal.type("/context")
     terminal.shows("kept for the reply")
     terminal.type("/config")
-    terminal.shows("project config")
+    terminal.shows("project:")
     rows = [row.split() for row in terminal.screen.splitlines()]
-    assert ["num_ctx", "16384", "user", "config"] in [row[:4] for row in rows]
+    assert ["num_ctx", "16384", "user"] in [row[:3] for row in rows]
     assert ["temperature", "0.3", "flag"] in [row[:3] for row in rows]
 
 

@@ -38,6 +38,7 @@ def _private(ctx: CommandContext) -> None:
     ran = _run(ctx)
     ctx.emit(replace(ran, is_private=True))
     ctx.say(_ending(ran.result))
+    ctx.host.notify("The model does not see this.")
 
 
 def _run(ctx: CommandContext) -> events.AfterToolCall:

@@ -28,7 +28,7 @@ def commands(loader: "Loader") -> Extension:
         if ignored := loader.disk.ignored():
             parts.append(f"Not in force, from the project config: {', '.join(ignored)}.")
         paths = loader.disk.configs.items()
-        parts.append(text.table((f"{scope} config", path) for scope, path in paths))
+        parts.append(text.table((f"{scope}:", text.short_path(path)) for scope, path in paths))
         ctx.say("\n\n".join(parts))
 
     def setup(rig: Registrar) -> None:

@@ -68,12 +68,12 @@ class Disk:
 
     def layers(self) -> list[Layer]:
         """What each config file contributes now. Nobody is asked for trust."""
-        found = [Layer("user config", config.load(self.configs["user"]))]
+        found = [Layer("user", config.load(self.configs["user"]))]
         if self._outer != self.configs["project"]:
-            found.append(Layer(str(self._outer), self._outer_rules()))
+            found.append(Layer("repository", self._outer_rules()))
         free, gated, _ = config.divided(config.load(self.configs["project"]))
         is_trusted = self.trust.answer(_CONFIG, config.content(gated))
-        return [*found, Layer("project config", free | gated if is_trusted else free)]
+        return [*found, Layer("project", free | gated if is_trusted else free)]
 
     def ignored(self) -> list[str]:
         """The keys of the project's config that are not in force, each with the reason."""

@@ -1,5 +1,6 @@
 """Plain text for a person."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,6 +20,13 @@ def inert(text: str) -> str:
         return chr(0x2400 + code) if (code := ord(found[0])) < 0x20 else "\ufffd"
 
     return _CONTROLS.sub(picture, text.replace("\r\n", "\n"))
+
+
+def short_path(path: str | os.PathLike[str]) -> str:
+    """With `~` for the home folder."""
+    home = os.path.expanduser("~")
+    whole = os.fspath(path)
+    return f"~{whole.removeprefix(home)}" if whole.startswith(home + os.sep) else whole
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:

@@ -80,6 +80,7 @@ class Chat(App[None]):
     #plan { max-height: 40%; border-bottom: solid $line; display: none }
     #activity { height: 1fr }
     #picker { border: round $warning; padding: 0 1 }
+    #detail { margin-bottom: 1 }
     #completions, #dock { padding: 0 1; border-top: solid $line }
     #completions, #dock { text-wrap: nowrap; text-overflow: ellipsis }
     #input, #answer { height: auto; max-height: 40%; padding: 0 1; border: round $line }
@@ -193,7 +194,8 @@ class Chat(App[None]):
             while self._early:
                 controller.submit(self._early.pop(0))
             self.composer.refresh_paths()
-            self._dock.show(controller.feed.running, controller.waiting, self._palette)
+            running = None if self.picker.waiting else controller.feed.running
+            self._dock.show(running, controller.waiting, self._palette)
         status = controller.status() if controller else Status()
         self._place_answer()
         self._dress_composer(status)

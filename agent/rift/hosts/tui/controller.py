@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
 from rift.errors import RiftError
+from rift.extensions.common.text import short_path
 from rift.hosts.launch import Launch
 from rift.hosts.tui import clipboard, commands, editor, themes
 from rift.hosts.tui.composer import Draft
@@ -119,9 +120,8 @@ class Controller:
         self.chat.pin(checklist(snapshot.plan))
         self.waiting = snapshot.waiting
         if not snapshot.history:
-            self.feed.say(
-                "muted", f"rift, in {snapshot.status.cwd}\n/help lists the commands and keys."
-            )
+            folder = short_path(snapshot.status.cwd)
+            self.feed.say("muted", f"rift, in {folder}\n/help lists the commands and keys.")
         if snapshot.reason == "opened":  # The gauge needs the model's window.
             self.on_worker(lambda: self.session.runtime.models.describe(Cancel()))
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from rift.extensions.common import text
 from rift.hosts.tui.blocks import Block
@@ -81,9 +82,9 @@ class Feed:
                 self._log("muted", f"  {message}")
             case events.Notify(message, level):
                 self.say(_LEVELS.get(level, "yellow"), message)
-            case events.JobExit(name, command, status):
-                words = f"[task notification] {name}: {text.first_line(command)} ({status})"
-                self.say("muted", words)
+            case events.JobExit(name, command, status, signal):
+                how = f"SIG{signal}" if signal else f"exit {status}"
+                self.say("muted", f"Task {name} ended ({how}): {text.first_line(command)}")
             case events.AgentStart(tag, model, label):
                 self._log("purple", f"◆ {tag} ({model}): {label}")
             case events.AgentActivity(tag, words, warn):
@@ -147,7 +148,7 @@ class Feed:
         if result.change:
             diff = "\n".join(result.change.diff(1)).rstrip()
             details.append(Block("diff", diff, gap=False, folded=True))
-        for row in _telling_lines(result):
+        for row in _telling_lines(replace(result, text=event.raw or result.text)):
             brief = f"  {text.first_line(text.without_escapes(row))}"
             details.append(Block("brief", brief, gap=False, call=call))
         blocks = self._activity.blocks
@@ -159,7 +160,6 @@ def _telling_lines(result: Result) -> list[str]:
     """What came of an edit, how a command ended, or why a call failed."""
     if result.change and result.note:
         return result.note.split("\n")[:4]
-    rows = result.content.strip().split("\n")
     if "command" in result.origin:
-        return rows[-3:]
-    return [] if result.ok else rows[:2]
+        return result.content.strip().rsplit("\n", 3)[-3:]
+    return [] if result.ok else result.content.strip().split("\n", 2)[:2]

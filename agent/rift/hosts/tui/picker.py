@@ -1,5 +1,6 @@
 """Requests, one at a time: approvals, trust, the model's questions, and lists to choose from."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -114,7 +115,7 @@ class Picker(VerticalGroup):
         if not self.waiting:
             return
         width, height = self.app.size
-        room = max(height - 10 - min(len(self.menu.items), ROWS + 1), 2)
+        room = max(height - 11 - min(len(self.menu.items), ROWS + 1), 2)
         count = 0
         for block in self.detail.blocks:  # Those far out of sight are counted, but not wrapped.
             is_near = count <= 2 * room
@@ -184,7 +185,11 @@ def _is_long(question: str) -> bool:
 def _rows(request: "Request") -> list[tuple[str, str]]:
     """The key and the label of each option, and then of the row for the user's own words."""
     if request.is_approval:
-        rows = [(_APPROVAL_KEYS.get(each.kind, ""), each.text) for each in request.options]
+        here = os.path.join(os.getcwd(), "")  # A rule's path is whole, and would fill two rows.
+        rows = [
+            (_APPROVAL_KEYS.get(each.kind, ""), each.text.replace(f"({here}", "(./"))
+            for each in request.options
+        ]
         return [*rows, (_WORDS_KEY, "deny, and tell it why")]
     labels = [each.text for each in request.options]
     if labels and request.call_id:  # The model takes any answer.
