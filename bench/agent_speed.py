@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -29,11 +30,20 @@ Minimal().run()
 """
 REPLY = "The **total** is `sum(items)`, less any discount.\n\n- one\n- two\n\n"
 REPLY += "```python\nx = f(1)\n```\n\n"
-RATE, MESSAGES = 200, 2000
+RATE = 200  # Deltas a second.
+MESSAGES = 2000
+FLOOD = """
+import itertools, time
+start = time.monotonic()
+for tick in itertools.count():  # 10,000 lines a second.
+    lines = (f"compiling unit {tick * 100 + n} of many" for n in range(100))
+    print(*lines, sep="\\n", flush=True)
+    time.sleep(max(start + tick / 100 - time.monotonic(), 0))
+"""
 
 
 class _Model(BaseHTTPRequestHandler):
-    """As Ollama. The model `silent` never answers, and any other streams for ever."""
+    """As Ollama. The model `silent` never answers, `flood` runs a command, and `m` streams."""
 
     def do_GET(self) -> None:
         self.send_response_only(200)
@@ -46,6 +56,12 @@ class _Model(BaseHTTPRequestHandler):
             self.do_GET()
         elif request["model"] == "silent":
             self.connection.recv(1)
+        elif request["model"] == "flood":
+            command = {"command": f"{shlex.quote(sys.executable)} flood.py"}
+            message = {"tool_calls": [{"function": {"name": "bash", "arguments": command}}]}
+            self.send_response_only(200)
+            self.end_headers()
+            self.wfile.write(b"%b\n" % json.dumps({"message": message, "done": True}).encode())
         else:
             self.send_response_only(200)
             self.end_headers()
@@ -106,20 +122,23 @@ def first_screen(argv: list[str], env: dict[str, str]) -> float:
         return time.perf_counter() - terminal.started
 
 
-def keys(env: dict[str, str], *, loaded: bool) -> list[float]:
+def keys(env: dict[str, str], model: str | None = None) -> list[float]:
+    """Time keys in an empty chat, or in a long one while `model` is at work."""
     rows: list[object] = [{"type": "header", "schema_version": 1, "id": "long", "model": "m"}]
     pair = [{"role": "user", "content": "And then?"}, {"role": "assistant", "content": REPLY}]
     rows += [{"type": "message", "message": each} for each in pair * (MESSAGES // 2)]
     Path(env["HOME"], "long.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    flags = ["--resume", "long.jsonl", "--num-ctx", "1000000"] * loaded
+    Path(env["HOME"], "flood.py").write_text(FLOOD)
+    flags = ["--resume=long.jsonl", "--num-ctx=1000000", "--yolo", f"-m{model}"] if model else []
     with opened([RIFT, *flags], env) as terminal:
         assert terminal.until("ctx ")
-        if loaded:
+        if model:
             os.write(terminal.fd, b"go\r")
             assert terminal.until("3s, Esc")
         terminal.until("\0", 1)
         found = terminal.key_seconds()
-        assert not loaded or terminal.until("discount", 2)  # It is still streaming.
+        if model:  # It is still at work.
+            assert terminal.until("compiling" if model == "flood" else "discount", 2)
         return found
 
 
@@ -151,13 +170,17 @@ def main() -> int:
         both = ([sys.executable, "-c", MINIMAL], [RIFT])
         starts = [[first_screen(argv, env) for argv in both] for _ in range(12)][1:]
         minimal, ours = map(median, zip(*starts, strict=True))
-        empty, loaded = keys(env, loaded=False), keys(env, loaded=True)
+        empty = keys(env)
+        loaded = keys(env, "m")
+        flooded = keys(env, "flood")
         cancel = max(cancel_seconds(url) for _ in range(10))
         server.shutdown()
     rows = [
         ("First screen, over a minimal Textual app's", ours, minimal, 1.5),
         ("A key under load, over an empty chat: median", median(loaded), median(empty), 2),
         ("The same, 90th percentile", quantiles(loaded, n=10)[8], quantiles(empty, n=10)[8], 2),
+        ("A key while a command floods: median", median(flooded), median(empty), 2),
+        ("The same, 90th percentile", quantiles(flooded, n=10)[8], quantiles(empty, n=10)[8], 2),
         ("Cancel with a silent server, slowest of 10, over 200 ms", cancel, 0.2, 1),
     ]
     print("| Work | Time | Against | Ratio | At most |\n" + "|---" * 5 + "|")

@@ -21,7 +21,7 @@ from agent_tasks import PROMPT, TASKS, Task
 from sift import tokens
 
 SCRIPTS = sysconfig.get_path("scripts")
-MOST_FIXED, LEAST_SAVING = 1600, 0.7
+MOST_FIXED, LEAST_SAVING = 1000, 0.7
 _THEIRS = {"path": "filePath", "old_string": "oldString", "new_string": "newString"}
 
 

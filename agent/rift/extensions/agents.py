@@ -25,7 +25,7 @@ from rift.runtime.turn import Response
 MOST = 4
 STEPS = 50
 _ROLE = "You are a sub-agent with one task and no user. End with a report that stands alone."
-_DELEGATE = "Split work that is more than a quick question or one small change among sub-agents."
+_DELEGATE = "Split work beyond one small change among sub-agents."
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,10 @@ class Agents:
     def __init__(self, runtime: Runtime) -> None:
         self._personas = dict(reversed(list(_personas(runtime))))
         self._tags = map(str, itertools.count(1))
+
+    @property
+    def has_personas(self) -> bool:
+        return bool(self._personas)
 
     def section(self, runtime: Runtime) -> str:
         if not runtime.offers(runtime.registry.tools["agent"]):
@@ -185,9 +189,15 @@ def _personas(runtime: Runtime) -> Iterator[tuple[str, Persona]]:
 
 
 def setup(rig: Registrar) -> None:
-    agents, task = Agents(rig.runtime), schema(prompt=str, agent_=str, model_=str)
+    agents = Agents(rig.runtime)
+    choices = {}  # Offered only where there is something to choose, since each costs tokens.
+    if agents.has_personas:
+        choices["agent_"] = str
+    if rig.config.get("models") or rig.config.get("providers"):
+        choices["model_"] = str
+    task = schema(prompt=str, **choices)
     parameters = schema(tasks={"type": "array", "items": task}, background_=bool)
-    description = f"Run 1-{MOST} sub-agents at once. Each sees only its prompt, and reports back."
+    description = f"Run 1-{MOST} sub-agents at once. Each sees only its prompt."
     tool = Tool(
         "agent", description, agents.call, parameters, "internal", offered=lambda r: not r.parent
     )

@@ -18,10 +18,10 @@ _WAIT = 30
 
 def setup(rig: Registrar) -> None:
     parameters = schema(command=str, timeout_=int, run_in_background_=bool)
-    description = f"Run a shell command in the project. timeout is seconds, {SECONDS} by default."
+    description = f"Run a shell command. timeout is seconds ({SECONDS})."
     rig.tool(Tool("bash", description, bash, parameters, "bash", "command"))
     action = {"type": "string", "enum": ["output", "wait", "send", "eof", "kill"]}
-    description = "Act on a background task. send writes text to its stdin."
+    description = "Act on a background task."
     parameters = schema(id=str, action_=action, text_=str)
     rig.tool(Tool("task", description, task, parameters, "internal"))
     usage = "List background tasks: [send ID TEXT | eof ID | kill ID]"

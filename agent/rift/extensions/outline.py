@@ -16,9 +16,9 @@ _MAP_TOKENS = 2000
 
 
 def setup(rig: Registrar) -> None:
-    description = "List a source file's definitions, with their lines."
+    description = "List a source file's definitions."
     rig.tool(Tool("outline", description, outline, schema(path=str), "read", "path"))
-    description = "List a directory's main source files and what they define."
+    description = "Outline a directory's source files."
     rig.tool(Tool("repo_map", description, repo_map, schema(path_=str), "read", "path"))
 
 

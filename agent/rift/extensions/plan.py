@@ -11,7 +11,7 @@ from rift.runtime.tools import Tool, ToolContext, schema
 
 
 def setup(rig: Registrar) -> None:
-    description = "Set your whole checklist, for a long task. Start a finished item with [x]."
+    description = "Set a long task's whole checklist. Mark done items [x]."
     parameters = schema(items={"type": "array", "items": {"type": "string"}})
     rig.tool(
         Tool("plan", description, plan, parameters, "internal", offered=lambda r: not r.parent)

@@ -137,5 +137,5 @@ def setup(rig: Registrar) -> None:
     rig.on("after_tool_call", compactor.after_tool_call)
     rig.on("session_end", lambda *_: compactor.child.stop())
     parameters = schema(id=str, offset_=int, limit_=int, grep_=str)
-    description = "Read lines of output that was cut, by the id after `sift recall`."
+    description = "Read cut output, by the id after `sift recall`."
     rig.tool(Tool("recall", description, compactor.recall, parameters, "internal"))
