@@ -8,19 +8,28 @@ HEADING = "[sift: only every 10th line and the first after a gap show their numb
 _LOOKS_NUMBERED = re.compile(r" *\d+(?:\t|→|:(?:\s|$)|$)")
 
 
-def thinned(texts: list[str]) -> list[str]:
-    """`texts` unchanged if they are not numbered, or if a bare line could pass for numbered."""
+def can_thin(texts: list[str]) -> bool:
+    """Whether a read is numbered, and no line of it could pass for numbered once it is bare."""
     numbers, bare = lines.split_numbers(texts, lines.TAB_OR_COLON)
-    if not any(numbers) or any(map(_LOOKS_NUMBERED.match, bare)):
-        return texts
+    return any(numbers) and not any(map(_LOOKS_NUMBERED.match, bare))
+
+
+def thinned(texts: list[str]) -> list[str]:
+    """The lines of a read that `can_thin`, with or without notes among them."""
     shown: list[str] = []
-    last = lines.UNNUMBERED  # The number of the line above.
+    last = None  # The number of the line above.
     is_headed = False
-    for number, text, bare_text in zip(numbers, texts, bare, strict=True):
-        if number and not is_headed:
+    for text in texts:
+        prefix = lines.TAB_OR_COLON.match(text)
+        if prefix is None:
+            shown.append(text)
+            last = None
+            continue
+        if not is_headed:
             shown.append(HEADING)
             is_headed = True
-        follows_on = last and number == last + 1
-        shown.append(bare_text if follows_on and number % 10 else text)
+        number = int(prefix[1])
+        is_implied = last == number - 1 and number % 10 != 0
+        shown.append(text[prefix.end() :] if is_implied else text)
         last = number
     return shown
