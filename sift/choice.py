@@ -1,7 +1,9 @@
 """Choose what a model reads in place of one stream, when nobody asked for a particular form."""
 
-from sift import compactor
+from sift import compactor, tokens
 from sift.compactor import Candidate, Encoding
+from sift.presenters import table
+from sift.presenters.routing import Route
 
 # These neither escape text nor cut its lines, so they suit what a presenter has laid out.
 _ON_PRESENTATIONS = {
@@ -29,17 +31,14 @@ _WITHOUT_LEGEND = {Encoding.RAW, Encoding.JSON_MIN_V1}
 # What a legend must save, over the best form that has none.
 _LEAST_PERCENT = 10
 _LEAST_TOKENS = 20
+_FEWEST_CHARACTERS = 200  # Of one command's share of an output, to be worth encoding alone.
 
 
 def options(
     text: str, presented: str, *, verbatim: bool, is_report: bool, reader: str | None = None
 ) -> list[Candidate]:
     """Everything but the text itself: its frames, its presentation, and that one's frames."""
-    unfit: set[Encoding] = set()
-    if is_report:
-        unfit |= _NOT_ON_REPORTS
-    if reader == "small":
-        unfit |= _NOT_FOR_SMALL_READERS
+    unfit = _unfit(is_report, reader)
     found = [] if presented == text else [Candidate(presented)]
     if found and not verbatim:
         found += _frames(presented, _ON_PRESENTATIONS - unfit)
@@ -50,6 +49,32 @@ def options(
     if verbatim or 2 * len(presented) < len(text):
         return found
     return _frames(text, _ON_ORIGINALS - unfit) + found
+
+
+def encoded_apart(pieces: list[tuple[str, Route | None]], reader: str | None) -> str:
+    """The output of several commands, with each one's JSON or log in its own shortest form."""
+    return "".join(_encoded(text, route, reader) if route else text for text, route in pieces)
+
+
+def _encoded(text: str, route: Route, reader: str | None) -> str:
+    if len(text) < _FEWEST_CHARACTERS or route.is_verbatim(text) or tokens.is_slow(text):
+        return text
+    # A presenter may have laid this text out, so only the frames that suit that are tried.
+    unfit = _unfit(route.presenter in table.REPORTS, reader)
+    choices = _frames(text, _ON_PRESENTATIONS - unfit)
+    best = pick(choices, tokens.count(text)) if choices else None
+    if best is None:
+        return text
+    return best[0].text.removesuffix("\n") + ("\n" if text.endswith("\n") else "")
+
+
+def _unfit(is_report: bool, reader: str | None) -> set[Encoding]:
+    unfit: set[Encoding] = set()
+    if is_report:
+        unfit |= _NOT_ON_REPORTS
+    if reader == "small":
+        unfit |= _NOT_FOR_SMALL_READERS
+    return unfit
 
 
 def _frames(text: str, encodings: set[Encoding]) -> list[Candidate]:

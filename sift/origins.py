@@ -51,6 +51,8 @@ def _reply(fields: "dict[str, Any]", route: routing.Route, memory: "Memory") -> 
         call = Call(result_id, fields.get("tool", fields.get("kind", "command")))
         call.is_tool_name = True
         call.prints_files = route.files is not None
+    call.is_search = route.presenter == "search"
+    call.has_succeeded = fields.get("exit_code") == 0 and route.has_status
     context = memory.context(fields["conversation"], fields.get("holds"), fields.get("pending", ()))
     reply = Reply(context, call)
     reply.may_cite = fields.get("memory", True)

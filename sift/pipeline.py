@@ -101,6 +101,10 @@ def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
     output = Output(origin.route.argv, whole_lines, origin.exit_code, complete=origin.complete)
     output.reader = _reader(origin, config)
     found = dispatch.apply(origin.route, output, config.exclude_presenters)
+    if len(found.pieces) > 1:
+        from sift import choice
+
+        found.change("pieces", [choice.encoded_apart(found.pieces, output.reader)])
     if lacks_line_end:
         found.plain = [found.plain[0].removesuffix("\n")]
         found.streams = [found.streams[0].removesuffix("\n")]

@@ -1,14 +1,18 @@
 import os
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from sift import budget
+from sift.presenters import dispatch
+from sift.protocol import v2
 from sift.state.config import MIN_BUDGET
 from tests import generate
-from tests.support import python, true_count
+from tests.support import REPEATS, SIFT, needs, posix, python, true_count
 
 SHOW = python("out(open('data', 'rb').read()); sys.exit(1)")
 WORST_ID = "a1" * 6
@@ -106,3 +110,73 @@ def test_a_budget_too_small_is_refused_before_the_command_runs(sift, limit):
     assert b"--max-tokens" in done.stderr
     assert not Path("ran").exists()
     assert "notice" in sift.ask({"text": "", "max_tokens": 5})[0]["error"]
+
+
+def cut_run(sift, limit, *argv):
+    done = sift("run", "--max-tokens", str(limit), "--", *argv, stderr=subprocess.STDOUT)
+    assert true_count(done.stdout) <= limit
+    return done.stdout.decode()
+
+
+def test_each_failing_tests_error_stays_though_a_presenter_rewrote_it(sift):
+    body = "".join(f"    v{n} = {n}\n" for n in range(40)) + "    assert v0 < 0\n"
+    Path("test_a.py").write_text("".join(f"def test_{n}():\n{body}" for n in range(6)))
+    shown = cut_run(sift, 400, sys.executable, "-m", "pytest")
+    assert len(re.findall(r"(?m)^E +assert 0 < 0", shown)) == 6
+
+
+@needs("gcc")
+@needs("make")
+def test_a_compilers_errors_stay_below_a_recipes_chatter(sift):
+    Path("d.c").write_text("int f(){ a1=1; a2=1; a3=1; }\n")
+    Path("Makefile").write_text('all:\n\t@seq -f "copied %g" 400 | rev; gcc -c d.c\n')
+    assert cut_run(sift, 300, "make").count("error: ") == 3
+
+
+def test_a_cut_diff_names_every_file_with_its_counts(sift, git):
+    for name in range(6):
+        Path(f"f {name}.txt").write_text("".join(f"line {name} {n}\n" for n in range(200)))
+    git("add", ".")
+    for path in Path().glob("*.txt"):
+        path.write_text(re.sub(r"(.*\n.*\n.*\n)line(.*\n)", r"\1LINE\2", path.read_text()))
+    shown = cut_run(sift, 400, "git", "diff")
+    assert all(f"f {name}.txt +50 -50\n" in shown for name in range(6))
+    assert "+LINE 0 3\n" in shown
+
+
+def test_a_search_over_the_hosts_limit_names_every_file(sift):
+    text = "".join(f"src/m{f}.py:{n}:call({n * f})\n" for f in range(200) for n in range(1, 31))
+    [reply] = sift.ask({"text": text, "command": "rg -n call", "max_bytes": 9000})
+    assert 8000 < len(reply["text"].encode()) <= 9000
+    assert all(f"src/m{f}.py 30\n" in reply["text"] for f in range(200))
+    assert sift("recall", reply["recall"], "--lines", "1").stdout.startswith(b"src/m0.py:1:")
+
+
+def test_the_budget_applies_when_a_presenter_fails(monkeypatch):
+    monkeypatch.setattr(dispatch, "apply", lambda *_: 1 / 0)
+    reply = v2.answer({"version": 2, "text": long_log(), "max_tokens": 100})
+    assert reply["presenter"] == "budget"
+    assert true_count(reply["text"]) <= 100
+
+
+def test_a_line_that_stays_keeps_its_own_heading(sift):
+    prose = long_log().splitlines(keepends=True)
+    records = [[f"===== #{n}\n", *prose[n * 60 : n * 60 + 60]] for n in range(1, 5)]
+    records[2].append("error: the third record is broken\n")
+    Path("data").write_text("".join(line for record in records for line in record))
+    above = cut_run(sift, 400, *SHOW).partition("error: the third")[0]
+    assert re.findall(r"===== #\d", above)[-1] == "===== #3"
+
+
+@posix
+@pytest.mark.parametrize(
+    "line",
+    ["for i in {}; do sift recall $i; done", "(sift recall {})", "echo {} | xargs sift recall"],
+)
+def test_recalled_text_is_untouched_in_any_line(sift, line):
+    Path("data").write_text(long_log()[:4000] + REPEATS)
+    [name] = re.findall(r"sift recall (\w+)", cut_run(sift, 100, *SHOW))
+    sift.configure(max_tokens=200)
+    env = os.environ | {"PATH": f"{os.path.dirname(SIFT)}:{os.environ['PATH']}"}
+    done = sift("run", "--capture", "--", "sh", "-c", line.format(name), env=env)
+    assert done.stdout == Path("data").read_bytes()

@@ -17,12 +17,14 @@ class Call:
         self.name = _shortened(name, is_read)
         self.prints_files = is_read  # Whether any of the output may be a file's text,
         self.only_files = is_read  # and whether all of it is.
+        self.is_search = False
+        self.has_succeeded = False  # Then a word such as "error" tells of no failure.
 
     @property
-    def numbering(self) -> re.Pattern[str] | None:
+    def numbering(self) -> re.Pattern[str]:
         if self.is_read:
             return lines.TAB_OR_COLON
-        return lines.TAB if self.prints_files else None
+        return lines.HIT_OR_CONTEXT if self.is_search else lines.TAB
 
 
 def id_key(result_id: object) -> int:

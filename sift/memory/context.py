@@ -48,7 +48,8 @@ class Context:
         self._results: dict[int, Result] = {}  # By id, oldest first.
         self._by_subject: dict[int, list[Result]] = {}
         self._index: dict[int, tuple[tuple[Result, int], ...]] = {}
-        self._promises: dict[int, None] = {}
+        self._promises: dict[int, int | None] = {}
+        self._newest_promise: int | None = None
 
     def hold_only(self, held: set[int], pending: set[int]) -> None:
         """Forget every result but these. `pending` ones are kept, but may not be cited yet."""
@@ -112,17 +113,23 @@ class Context:
             elif not (call.is_read or call.is_tool_name):
                 self.forget(earlier.call.id)
 
-    def promise(self, key: int) -> None:
+    def promise(self, call: int, content: int | None) -> None:
         """Note that a reply said that repeating its call gives the whole text."""
-        self._promises[key] = None
+        self._promises[call] = content
+        self._newest_promise = call
         if len(self._promises) > _MAX_PROMISES:
             del self._promises[next(iter(self._promises))]
 
-    def redeem(self, key: int) -> bool:
-        """Whether this call was promised the whole text. A promise holds once."""
-        promised = key in self._promises
-        self._promises.pop(key, None)
-        return promised
+    def redeem(self, call: int, content: int | None) -> bool:
+        """Whether this call was promised the whole text.
+
+        A promise holds once: for the very next call, and later for as long as `content` is equal.
+        """
+        is_next = call == self._newest_promise
+        self._newest_promise = None
+        if call not in self._promises:
+            return False
+        return self._promises.pop(call) == content or is_next
 
     def _runs_at(self, lines: Lines, at: int, floor: int) -> list[Run]:
         places = self._index.get(_window(lines, at), ())

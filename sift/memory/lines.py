@@ -10,12 +10,14 @@ FORGOTTEN = 0  # In place of a hash. It equals no line's.
 TAB = re.compile(r" *([1-9]\d{0,8})(?:\t|$)")
 # A host's read tool may also write `12: text`.
 TAB_OR_COLON = re.compile(r" *([1-9]\d{0,8})(?:\t|: |:?$)")
+# As grep numbers a hit, and a line around one.
+HIT_OR_CONTEXT = re.compile(r"([1-9]\d{0,8})[:-]")
 
 
 class Lines:
     __slots__ = ("hashes", "numbers")
 
-    def __init__(self, lines: list[str], numbering: re.Pattern[str] | None) -> None:
+    def __init__(self, lines: list[str], numbering: re.Pattern[str]) -> None:
         numbers, bare = split_numbers(lines, numbering)
         self.numbers = array("i", numbers)
         self.hashes = array("q", [hash(line) or 1 for line in bare])
@@ -30,13 +32,9 @@ class Lines:
         return self.numbers[at] in (UNNUMBERED, earlier.numbers[there])
 
 
-def split_numbers(
-    lines: list[str], numbering: re.Pattern[str] | None
-) -> tuple[list[int], list[str]]:
+def split_numbers(lines: list[str], numbering: re.Pattern[str]) -> tuple[list[int], list[str]]:
     """Each line's number and its text without it. A number counts only beside its neighbour's."""
     numbers = [UNNUMBERED] * len(lines)
-    if numbering is None:
-        return numbers, lines
     matches = list(map(numbering.match, lines))
     seen = [-1, *(int(match[1]) if match else -1 for match in matches), -1]
     bare = list(lines)

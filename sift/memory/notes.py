@@ -5,7 +5,7 @@ from itertools import pairwise
 from sift import landmarks
 from sift.memory.call import Call
 from sift.memory.context import Result, Run
-from sift.memory.lines import Lines
+from sift.memory.lines import HIT_OR_CONTEXT, Lines
 
 _WAY_BACK = "; repeat this call to get them"
 _FEWEST_HIDDEN = 4
@@ -36,10 +36,13 @@ def with_notes(
 
 
 def _needed(texts: list[str], call: Call) -> set[int]:
-    """The errors and verdicts, which show however often they have been seen."""
+    """The lines that show however often they have been seen, such as errors and verdicts."""
+    if call.is_search:
+        return _hits_among_context(texts)
     if call.only_files:
         return set()
-    pattern = landmarks.ERROR if call.prints_files else landmarks.TROUBLE
+    is_calm = call.prints_files or call.has_succeeded
+    pattern = landmarks.ERROR if is_calm else landmarks.TROUBLE
     needed: set[int] = set()
     for at, text in enumerate(texts):
         if landmarks.ERROR.search(text):
@@ -50,17 +53,30 @@ def _needed(texts: list[str], call: Call) -> set[int]:
     return needed | {at for at in ending if landmarks.VERDICT.search(texts[at])}
 
 
+def _hits_among_context(texts: list[str]) -> set[int]:
+    """A note could not say which of its lines are the hits."""
+    marks = [row[0][-1] if (row := HIT_OR_CONTEXT.match(text)) else "" for text in texts]
+    return {at for at, mark in enumerate(marks) if mark == ":"} if "-" in marks else set()
+
+
 def _hidden(
     texts: list[str], run: Run, needed: set[int], heading_of: list[int] | None
 ) -> list[tuple[int, int]]:
-    """The stretches of a run that notes stand for. Its first and last lines stay, as context."""
+    """The stretches of a run that notes stand for. A line stays at each end, as context."""
     filled = [at for at in range(run.start, run.end) if texts[at].strip()]
     if not filled:
         return []
-    staying = {filled[0], filled[-1], *needed.intersection(range(filled[0], filled[-1]))}
+    staying = needed.intersection(range(run.start, run.end))
+    # Where both texts start or end together, there is no difference to give context to.
+    starts_both = run.start == 0 and run.there == 0
+    ends_both = run.end == len(texts) and run.there + len(run) == len(run.source.lines)
+    staying.add(-1 if starts_both else filled[0])
+    staying.add(len(texts) if ends_both else filled[-1])
     if heading_of is not None:
-        over = {above for at in staying for above in landmarks.above(at, heading_of)}
-        staying.update(at for at in over if at > filled[0])
+        # The line after the run may stand under a heading inside it.
+        under = [at for at in (*staying, run.end) if 0 <= at < len(texts)]
+        over = {above for at in under for above in landmarks.above(at, heading_of)}
+        staying.update(at for at in over if at >= run.start)
     return [
         (before + 1, after)
         for before, after in pairwise(sorted(staying))

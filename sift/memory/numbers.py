@@ -4,7 +4,7 @@ import re
 
 from sift.memory import lines
 
-HEADING = "[sift: only every 10th line and the first after a gap show their number]"
+HEADING = "[sift: only every 10th line is numbered]"
 _LOOKS_NUMBERED = re.compile(r" *\d+(?:\t|→|:(?:\s|$)|$)")
 
 

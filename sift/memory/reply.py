@@ -27,7 +27,7 @@ class Reply:
         lines = self._lines = Lines(texts, self.call.numbering)
         self.may_thin = self.may_thin and numbers.can_thin(texts)
         key = self._request_key(lines)
-        self.is_repeat = self.context.redeem(key)
+        self.is_repeat = self.context.redeem(key, self._content_key(lines))
         self._runs = self.context.runs(lines)
         if self.is_repeat or self._is_short_read(lines) or not (self.may_cite and self._runs):
             return text
@@ -39,9 +39,7 @@ class Reply:
         return "\n".join(shown) + ending
 
     def with_thin_numbers(self, text: str) -> str:
-        if not self.may_thin or self._lines is None or self._is_short_read(self._lines):
-            return text
-        if self.is_repeat:
+        if not self.may_thin or self.is_repeat:
             return text
         self.before_thinning = text
         texts, ending = _split(text)
@@ -51,8 +49,8 @@ class Reply:
         """Record the lines that the model reads verbatim, or None if it reads a frame."""
         if self._lines is not None:
             self.context.outdate(self.call, self._lines, self._runs)
-        if has_notes and self._promise is not None:
-            self.context.promise(self._promise)
+            if has_notes and self._promise is not None:
+                self.context.promise(self._promise, self._content_key(self._lines))
         if visible is not None:
             self.context.add(self.call, Lines(_split(visible)[0], self.call.numbering))
 
@@ -61,11 +59,15 @@ class Reply:
         self.context.forget(self.call.id)
 
     def _request_key(self, lines: Lines) -> int:
-        """Equal for a call and its repetition. A read's range shows in where its text starts."""
-        if not self.call.is_read:
+        """Equal for a call and its repetition. What a tool was asked shows in its text's start."""
+        if not (self.call.is_read or self.call.is_tool_name):
             return self.call.subject
         first_number = next(filter(None, lines.numbers), None)
         return hash((self.call.subject, first_number or lines.hashes[0]))
+
+    def _content_key(self, lines: Lines) -> int | None:
+        """A read after an edit asks for something new. A command's text may differ in any run."""
+        return hash(lines.hashes.tobytes()) if self.call.only_files else None
 
     def _is_short_read(self, lines: Lines) -> bool:
         numbered = sum(map(bool, lines.numbers))

@@ -3,15 +3,19 @@
 from sift.presenters import Output, present, table
 from sift.presenters.routing import Route
 
+_KNOW_THEIR_LINES = ("git-merge", "make", "npm", "pip")
+_MAX_WRAPPERS = 3  # As in a CI log of a task runner that starts another.
+
 
 class Presented:
-    __slots__ = ("is_report", "name", "plain", "steps", "streams")
+    __slots__ = ("is_report", "name", "pieces", "plain", "steps", "streams")
 
     def __init__(self, streams: list[str]) -> None:
         self.plain = streams  # Without terminal noise, but with every line in its place.
         self.streams = streams
         self.name: str | None = None  # The tool's presenter, or else the general one that acted.
         self.is_report = False  # Whether the text is a known tool's own, and so no log.
+        self.pieces: list[tuple[str, Route | None]] = []  # If several commands wrote the stream.
         self.steps: list[tuple[str, str]] = []  # Each presenter that acted, and the text after it.
 
     def change(self, name: str, streams: list[str]) -> None:
@@ -42,14 +46,16 @@ def apply(route: Route, output: Output, excluded: list[str]) -> Presented:
             whole.change(name, ["".join(texts)])
         whole.is_report = whole.is_report or part.is_report
     whole.plain = ["".join(plain)]
+    whole.pieces = [(text, piece.route) for text, piece in zip(texts, found, strict=True)]
     return whole
 
 
 class _Reading:
     """One stretch of output on its way through the presenters."""
 
-    def __init__(self, route: Route, output: Output, excluded: list[str]) -> None:
+    def __init__(self, route: Route, output: Output, excluded: list[str], depth: int = 0) -> None:
         self.route = route
+        self.depth = depth  # How many logs and labels this text stood behind.
         self.excluded = excluded
         self.result = Presented(output.streams)
         self.output = output.of(output.streams)
@@ -67,10 +73,16 @@ class _Reading:
         if self._has_terminal_noise():
             self._step("terminal")
             self.result.plain = self.result.streams
+        if self._may_run_unknown_tools() and self._unwrap():
+            return self.result
         if route.presenter and not self._step(route.presenter):
             return self.result
         self.result.is_report = route.presenter in table.REPORTS
-        if route.presenter is None or route.presenter in table.RUNS_OTHER_TOOLS:
+        if any(each.numbers_lines for each in route.producers):
+            self._step("numbered")
+        if route.parts and route.files is None:
+            self._by_own_lines()
+        if _is_open_ended(route.presenter):
             self._by_evidence()
         is_git = (route.presenter or "").startswith("git")
         is_quotable = route.files is not None and route.is_verbatim(self.text)
@@ -83,6 +95,44 @@ class _Reading:
         # Escapes and CRs in a file's content, and so in an uncoloured diff, are part of it.
         is_content = self.route.files is not None or "\n@@ -" in text
         return ("\x1b" in text or "\r" in text) and (not is_content or self.route.asks_colour)
+
+    def _may_run_unknown_tools(self) -> bool:
+        route = self.route
+        if route.files is not None and not route.is_verbatim(self.text):
+            return True  # A saved log.
+        tools = [each.presenter for each in route.producers if each.files is None]
+        return route.tool == "gh" or any(map(_is_open_ended, tools))
+
+    def _unwrap(self) -> bool:
+        """Present the tools inside a CI log, or behind tasks' labels. True for a CI log."""
+        if self.depth == _MAX_WRAPPERS:
+            return False
+        if "Z " in self.text and "ci-log" not in self.excluded:
+            from sift.presenters import ci_logs
+
+            logs = [ci_logs.present(text, self._inside) for text in self.result.streams]
+            if logs != self.result.streams:
+                self.result.change("ci-log", logs)
+                return True
+        if _has_marks(self.text) and "task-labels" not in self.excluded:
+            from sift.presenters import labels
+
+            tasks = [labels.present(text, self._inside) for text in self.result.streams]
+            self.result.change("task-labels", tasks)
+        return False
+
+    def _inside(self, text: str) -> str:
+        """What evidence alone makes of a part of the output."""
+        output = self.output.of([text])
+        output.exit_code = None
+        return _Reading(Route(), output, self.excluded, self.depth + 1).run().streams[0]
+
+    def _by_own_lines(self) -> None:
+        """In a mixed output, run the presenters that know their tool's lines among any others."""
+        for each in self.route.producers:
+            if each.presenter in _KNOW_THEIR_LINES and "list" not in each.argv:
+                self.output.argv = each.argv
+                self._step(each.presenter)
 
     def _by_evidence(self) -> None:
         """Present the blocks that tools are known by, whatever ran them."""
@@ -99,7 +149,7 @@ class _Reading:
         if self.route.files is None:
             return list(table.MARKS)
         tools = [each.presenter for each in self.route.producers if each.files is None]
-        if None in tools or not table.RUNS_OTHER_TOOLS.isdisjoint(tools):
+        if any(map(_is_open_ended, tools)):
             return list(table.MARKS)
         return [name for name in table.MARKS if name in tools]
 
@@ -112,6 +162,15 @@ class _Reading:
         if shown is not None:
             self.result.change(name, shown)
         return shown is not None
+
+
+def _is_open_ended(presenter: str | None) -> bool:
+    """Whether a command's output may hold that of any tool."""
+    return presenter is None or presenter in table.RUNS_OTHER_TOOLS
+
+
+def _has_marks(text: str) -> bool:
+    return any(_has_any(text, marks) for marks in (*table.MARKS.values(), table.TRACE_MARKS))
 
 
 def _has_any(text: str, marks: tuple[str, ...]) -> bool:

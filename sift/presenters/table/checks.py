@@ -93,7 +93,7 @@ TRACE_MARKS = ('  File "', "  at ", "\tat ", "\ngoroutine ", " ❯ ", ":in ", "(
 
 # These run whatever the project defines, so they are finite only for targets like the ones below.
 TASK_RUNNERS = {"gmake", "gradle", "gradlew", "make", "mvn", "mvnw", "ninja", "rake"}
-SCRIPT_RUNNERS = {"bun", "npm", "pnpm", "yarn"}
+SCRIPT_RUNNERS = {"bun", "just", "mise", "npm", "pnpm", "turbo", "yarn"}
 FINITE_TARGETS = {"all", "build", "check", "compile", "lint", "t", "test", "tests", "typecheck"}
 FINITE_TARGETS |= {"assemble", "package", "verify"}
 ENDLESS_TARGETS = {"debug", "dev", "live", "run", "serve", "server", "start", "ui", "watch"}

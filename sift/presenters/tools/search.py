@@ -1,7 +1,7 @@
 """grep, rg, ag, git grep and the hosts' own searches: each file is named once, over its hits."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
@@ -14,6 +14,8 @@ _MAY_HAVE_HITS = re.compile(r"(?m)^[^\s:]++(?::\\[^\s:]++)?:[0-9]++:")
 # `12:5: message` and `12: message` are what compilers print.
 _DIAGNOSTIC = re.compile(r"[0-9]+:(?:[0-9]+[: ]| [A-Za-z\[])")
 _COUNT = re.compile(r"(.+):([0-9]+)\n")
+_RELATIVE_HIT = re.compile(r"([\w.@][^\s:]*):([0-9]{1,9}):")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:\\")
 _FOUND_FILES = re.compile(r"Found \d+ files?\b")
 _FOUND_MATCHES = re.compile(r"Found \d+ matches\b")
 _LISTED_FILE = re.compile(r"(?m)^(\S.*):\n((?:  Line \d+: .*\n\n*)++)")
@@ -36,6 +38,8 @@ def present(output: Output) -> list[str]:
     if output.reader == "small":
         raise Declined
     lines = split_after(first, "\n")
+    if search.is_host_tool:
+        lines = _with_one_spelling(lines)
     if search.is_numbered:
         is_name = hits.is_plain_path if search.is_host_tool else search.may_name
         found = hits.numbered(lines, is_name, search.has_context)
@@ -45,6 +49,17 @@ def present(output: Output) -> list[str]:
         if not search.knows_names and not all(map(_is_search_line, lines, found)):
             raise Declined
     return [hits.under_headings(lines, found, repeats=search.only_matching), *others]
+
+
+def _with_one_spelling(lines: list[str]) -> list[str]:
+    """Claude Code's Grep names a hit's file from the project, and its context's from the root."""
+    for step, ordered in ((1, lines), (-1, lines[::-1])):
+        for line, beside in pairwise(ordered):
+            if (hit := _RELATIVE_HIT.match(line)) and _ABSOLUTE.match(beside):
+                root, name, _ = beside.partition(f"{hit[1]}-{int(hit[2]) + step}-")
+                if name and root.endswith(("/", "\\")):
+                    return [each.removeprefix(root) for each in lines]
+    return lines
 
 
 def _anywhere(text: str) -> str:
