@@ -78,8 +78,6 @@ class _Reading:
         if route.presenter and not self._step(route.presenter):
             return self.result
         self.result.is_report = route.presenter in table.REPORTS
-        if any(each.numbers_lines for each in route.producers):
-            self._step("numbered")
         if route.parts and route.files is None:
             self._by_own_lines()
         if _is_open_ended(route.presenter):

@@ -43,10 +43,6 @@ class Route:
         return any(word in words for word in self.argv)
 
     @property
-    def numbers_lines(self) -> bool:
-        return "nl" in self.programs or self.argv[:2] == ["cat", "-n"]
-
-    @property
     def program(self) -> str:
         return self.programs[0] if self.programs else ""
 

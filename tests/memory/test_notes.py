@@ -175,5 +175,5 @@ def test_all_numbers_stay_if_a_bare_line_could_pass_for_a_numbered_one(talk, lin
 
 def test_numbers_that_the_model_asked_for_stay(talk):
     rows = [f"{number:6}\t{line}" for number, line in enumerate(FILE, 1)]
-    assert talk.run("nl -ba a.py", rows) == numbered(FILE)
+    assert talk.run("nl -ba a.py", rows) == joined(rows)
     assert talk.read(source(99, "x"), numbered=False) == numbered(source(99, "x"))
