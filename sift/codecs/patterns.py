@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
+from sift.codecs import log_headers
 from sift.codecs.segments import MONTH
 
 _EDGE = r"""\s"'`()\[\]{}<>,;|="""
@@ -28,23 +29,30 @@ _DATE_BEFORE = re.compile(rf"{_MONTH_NAME} +(?:\d\d?,? )?\Z")
 _DATE_AFTER = re.compile(f" {_MONTH_NAME}")
 # A report is read as a sentence. It needs a timestamp, and twice the rows, to be taken apart.
 _REPORT = r"(?i)error|fail|warn|assert|expect|actual|\bgot\b|\bwant|panic|exception|File \"|^\s+at "
-_RARE, _RARE_WITHOUT_TIME = 5, 20
+# A line with one of these keeps its own header, and so stands out.
+_TROUBLE = r"(?i)error|fail|warn|panic|exception|\b(?:err|fatal|crit|emerg|alert|severe)"
+_RARE = 5
+_RARE_WITHOUT_TIME = 20
 _ROUNDS = 6  # Times that the misfits of one template may seed another.
 
 
 class Pattern:
-    __slots__ = ("lines", "rows", "saving", "template")
+    __slots__ = ("ends_in_text", "lines", "rows", "saving", "template")
 
     def __init__(self, template: str, lines: list[int], rows: list[tuple[str, ...]]) -> None:
         self.template = template
         self.lines = lines
         self.rows = rows
+        self.ends_in_text = False  # Whether the last value is a whole message, spaces and all.
         holes = len(rows[0])
         self.saving = (len(template) - 3 * holes - 6) * len(lines) - len(template) - 24
 
 
-def find(text: str) -> list[Pattern]:
-    """The templates that pay for themselves, best first."""
+def find(text: str, *, with_messages: bool = False) -> list[Pattern]:
+    """The templates that pay for themselves, best first.
+
+    `with_messages` adds templates for the headers of log lines whose messages all differ.
+    """
     if "\0" in text or text.count("\n") < (_RARE if _TIME.search(text) else _RARE_WITHOUT_TIME):
         return []
     parts = _VALUE.split(text)
@@ -62,7 +70,38 @@ def find(text: str) -> list[Pattern]:
             found += _patterns(shape.split("\0"), rows, _RARE * (2 if _is_report(shape) else 1))
         elif len(lines) >= _RARE_WITHOUT_TIME and _is_prose(shape) and not _is_report(shape):
             found += _patterns(shape.split("\0"), rows, _RARE_WITHOUT_TIME)
-    return sorted((each for each in found if each.saving > 0), key=lambda each: -each.saving)
+    found = [each for each in found if each.saving > 0]
+    if with_messages and _TIME.search(text):
+        taken = {at for each in found for at in each.lines}
+        others = {
+            at: (shape, values[starts[at] : starts[at + 1]])
+            for at, shape in enumerate(shapes)
+            if at not in taken and starts[at] < starts[at + 1]
+        }
+        found += _headers(others)
+    return sorted(found, key=lambda each: -each.saving)
+
+
+def _headers(lines: dict[int, tuple[str, list[str]]]) -> Iterator[Pattern]:
+    """Templates for lines, given as shape and values, that share only a log's header."""
+    groups: defaultdict[str, dict[int, list[str]]] = defaultdict(dict)
+    messages = {}
+    for at, (shape, values) in lines.items():
+        time_index = next((n for n, value in enumerate(values[:6]) if _TIME.search(value)), None)
+        end = None if time_index is None else log_headers.end(shape, time_index)
+        if end is None or "{}" in shape[:end] or re.search(_TROUBLE, shape):
+            continue
+        used = shape.count("\0", 0, end)
+        groups[shape[:end]][at] = values[:used]
+        first, *texts = shape[end:].split("\0")
+        messages[at] = first + "".join(map(str.__add__, values[used:], texts))
+    for header, rows in groups.items():
+        for each in _patterns(header.split("\0"), rows, _RARE):
+            filled = [(*row, messages[at]) for at, row in zip(each.lines, each.rows, strict=True)]
+            pattern = Pattern(each.template + "{}", each.lines, filled)
+            pattern.ends_in_text = True
+            if pattern.saving > 0:
+                yield pattern
 
 
 def _is_report(shape: str) -> bool:

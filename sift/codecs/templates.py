@@ -12,13 +12,18 @@ HEADER = (
     'sift:templates-v1 a row "A x y" is template A with each {} filled in turn; '
     "other lines are literal"
 )
+_ENDING_IN_TEXT = ", ending in text"  # The last {} then takes the rest of the row.
+_ENTRY = rf"([A-Z]) \(([0-9]{{1,9}}) rows({_ENDING_IN_TEXT})?\): (.*)"
 _LABELS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 def encode(source: Source) -> Iterator[tuple[str, str]]:
     if source.whole_words and source.text.startswith('{"') and source.is_bracketed:
         return  # JSON Lines read better as a table.
-    if not (found := patterns.find(source.text)):
+    found = patterns.find(source.text, with_messages=source.whole_words)
+    if source.whole_words:  # A label with no values would make the reader look up a whole line.
+        found = [pattern for pattern in found if pattern.rows[0]]
+    if not found:
         return
     lines = source.text.split("\n")
     # There is no escape for a literal line that looks like a row, so its label goes unused.
@@ -27,7 +32,8 @@ def encode(source: Source) -> Iterator[tuple[str, str]]:
     chosen = sorted(found[: len(labels)], key=lambda pattern: pattern.lines[0])
     legend = []
     for label, pattern in zip(labels, chosen, strict=False):
-        legend.append(f"{label} ({len(pattern.lines)} rows): {pattern.template}")
+        kind = _ENDING_IN_TEXT if pattern.ends_in_text else ""
+        legend.append(f"{label} ({len(pattern.lines)} rows{kind}): {pattern.template}")
         for at, values in zip(pattern.lines, pattern.rows, strict=True):
             lines[at] = " ".join((label, *values))
     if legend:
@@ -38,19 +44,24 @@ def decode(framed: str) -> str:
     legend, blank, body = frame.body(HEADER, framed, literal=True).partition("\n\n")
     templates: dict[str, list[str]] = {}
     declared: Counter[str] = Counter()
+    most_splits: dict[str, int] = {}
     for number, line in enumerate(legend.split("\n"), 2):
-        entry = re.fullmatch(r"([A-Z]) \(([0-9]{1,9}) rows\): (.*)", line)
+        entry = re.fullmatch(_ENTRY, line)
         if not blank or not entry or entry[1] in templates:
             raise RestoreError(f"line {number} is neither a new template nor the blank line")
-        templates[entry[1]], declared[entry[1]] = entry[3].split("{}"), int(entry[2])
+        label = entry[1]
+        templates[label] = entry[4].split("{}")
+        declared[label] = int(entry[2])
+        most_splits[label] = len(templates[label]) - 1 if entry[3] else -1
     lines = body.split("\n")
     rows = [at for at, line in enumerate(lines) if line[:2].removesuffix(" ") in templates]
     if Counter(lines[at][0] for at in rows) != declared:
         raise RestoreError("the rows do not add up to the counts in the legend")
     growth = sum(frame.size("".join(parts)) * declared[label] for label, parts in templates.items())
-    frame.check_size(frame.size(body) + growth - sum(lines[at].count(" ") + 1 for at in rows))
+    labels_and_gaps = sum(len(templates[lines[at][0]]) for at in rows)
+    frame.check_size(frame.size(body) + growth - labels_and_gaps)
     for at in rows:
-        label, *values = lines[at].split(" ")
+        label, *values = lines[at].split(" ", most_splits[lines[at][0]])
         first, *parts = templates[label]
         if len(values) != len(parts):
             raise RestoreError(

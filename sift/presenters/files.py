@@ -7,7 +7,7 @@ _PRINTERS |= {"Get-Content", "Select-String", "ast-grep", "ugrep"}
 _GIT_PRINTERS = {"annotate", "blame", "cat-file", "diff", "grep", "show"}
 
 _DATA_ENDINGS = (".csv", ".jsonl", ".lock", ".log", ".ndjson", ".tsv", "-lock.json", "-lock.yaml")
-_DATA_NAMES = {"go.sum", "npm-shrinkwrap.json", "syslog"}
+_DATA_NAMES = {"go.sum", "npm-shrinkwrap.json", "access_log", "error_log", "log", "syslog"}
 
 
 def is_data(path: str, text: str) -> bool:

@@ -52,6 +52,7 @@ GOOD = [
     ("text-symbols-v1", '{"§":"¶/","¶":""}\n§a¶\n§b', "¶/a\n¶/b"),
     ("text-symbols-v1", "{}\n§", "§"),
     ("text-repeats-v1", "a\nb\nc\n[2 lines ×2]\nd\n[1 line ×2]\ne", "a\nb\nc\nb\nc\nd\nd\ne"),
+    ("text-templates-v1", "A (1 rows, ending in text): {} INFO {}\n\nA 1 b  c", "1 INFO b  c"),
     ("text-templates-v1", "A (2 rows): n={} in {}\n\nA 1 x\nB 2\nA 3 y", "n=1 in x\nB 2\nn=3 in y"),
     (
         "json-tables-v1",

@@ -15,7 +15,7 @@ CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/
 every_case = pytest.mark.parametrize("name", CASES)
 VERDICT = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|success(?:ful)?|fail(?:ed|ing)?)\b")
 TOTALS = re.compile(r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs|tests)|Tests run: ")
-PLACES = 120
+PLACES = 60
 
 
 def load(name, merged=False):

@@ -10,7 +10,7 @@ from sift.codecs.segments import split_after
 
 _BLOCK = re.compile(r"(?:^(?: *+>? *+\d++ ?[|+~-]| *+\|| *+\+\+\+ \|).*\n)++", re.MULTILINE)
 _CODE = re.compile(r" *+(>?) *+(\d++ ?\|(.*))\n")
-_POINTER = re.compile(r" *+\|[ |_/^~+-]*+\n")  # An empty gutter, or carets with no label.
+_POINTER = re.compile(r" *+\|[ \t|_/^~+-]*+\n")  # An empty gutter, or carets with no label.
 _TRIVIAL = 12  # Characters of code below which a line is no dearer than its absence is odd.
 
 

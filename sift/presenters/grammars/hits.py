@@ -11,7 +11,7 @@ _LATER_NUMBER = re.compile(r":[0-9]+:")
 _LATER_NAME = re.compile(r"\.[A-Za-z]\w*+:[0-9]+:")
 _LONGEST_NAME = 400
 # Under a heading, a hit is `12:text` and context is `12-text`; without numbers, `:` and `|` lead.
-_ROW = re.compile(r"(?P<numbered>[1-9][0-9]*[:-])|(?P<hit>:)|(?P<context>\|)")
+_ROW = re.compile(r"(?P<numbered>[1-9][0-9]*[:=-])|(?P<hit>:)|(?P<context>\|)")
 SEPARATOR = "--\n"
 
 
@@ -47,6 +47,15 @@ def numbered(
             for step in (-1, 1):
                 _claim_context(lines, found, at, step, is_certain=bool(has_context))
     return found
+
+
+def claim_functions(lines: list[str], found: list[Hit | None]) -> None:
+    """Mark each `path=12=text` line, with which `git grep -p` names the function of the next."""
+    for at, below in enumerate(found[1:]):
+        if below and not found[at]:
+            row = lines[at].removeprefix(f"{below.name}=")
+            if row != lines[at] and (number := re.match(r"([1-9][0-9]{0,8})=", row)):
+                found[at] = Hit(below.name, int(number[1]), row)
 
 
 def _numbered_hit(line: str, is_name: Callable[[str], bool]) -> Hit | None:

@@ -8,10 +8,12 @@ from sift.presenters.grammars import aligned
 Record = list[tuple[str, str]]
 
 _MYSQL = (r"\*{27} \d+\. row \*{27}\n", ": ")
+_LINES = (r"(?:\A|(?<=\n)\n)(?=.* = )", " = ")
 # What opens a record, and what stands between a field's name and its value.
 _LAYOUTS = {
     "psql": (r"-\[ RECORD \d+ \][-+]*\n", " | "),
-    "sqlite3": (r"(?:\A|(?<=\n)\n)(?=.* = )", " = "),
+    "sqlite3": _LINES,
+    "duckdb": _LINES,
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
 }

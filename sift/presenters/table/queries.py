@@ -58,6 +58,7 @@ MARKS = {
     "git-log": ("\nAuthor: ", "diff --git ", " changed, ", "+\n ", "-\n "),
     "git-blame": ("0) ", "1) ", "4) ", "7) "),
     "ls": ("\n-r", "\ndr"),
+    "sizes": (" total\n",),
     "http": ("HTTP/",),
     "gh": ("github.com/", '"databaseId":', '"headRefName":', '"authorAssociation":'),
     "search": tuple(f"{digit}:" for digit in range(10)),

@@ -14,7 +14,8 @@ _SECTION = re.compile(
     )*+)""",
     re.MULTILINE | re.VERBOSE,
 )
-_PLACE = re.compile(r"(\S+):(\d+:\d+) (\S+(?: FIXABLE)?)")
+_PLACE = re.compile(r"(?: at )?(\S+):(\d+:\d+) (\S+(?: FIXABLE)?)")
+_DRAWN_INDENT = re.compile(r"(?m)^(\d++ [-+] )((?:→ |·)++)(?=\S)")
 _MESSAGE = re.compile(r"  ([i!×ℹ⚠✖] .+)\n")
 
 
@@ -51,9 +52,14 @@ def _shorten(text: str, *, is_small: bool) -> str:
 
 
 def _excerpts(body: str, seen: set[str] | None) -> str:
-    streams = report.drop([body], r"^ *+\n")
+    streams = report.drop([body], r"^ *+(?:·++ │ ?)?\n")
     # A fix numbers its lines before and after. Its unchanged ones become ordinary context.
     streams = report.replace(streams, r"^ ++(\d++) ++\d++ │(?:  |$)", r"  \1 |")
     streams = report.replace(streams, r"^ ++(\d++) ++│ ([-+]) ", r"\1 \2 ")
     streams = report.replace(streams, r"^( ++>? *+\d*+ ?)│", r"\1|")
-    return excerpts.shorten(streams[0], seen)
+    return excerpts.shorten(_DRAWN_INDENT.sub(_indent, streams[0]), seen)
+
+
+def _indent(row: re.Match[str]) -> str:
+    """In a changed line, biome draws each tab and space. The indent gets the real ones back."""
+    return row[1] + row[2].replace("→ ", "\t").replace("·", " ")

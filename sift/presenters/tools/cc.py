@@ -29,13 +29,33 @@ _CONTEXT = (
 # An excerpt counts only under a head, with its bars in one column and a line that points.
 _POINTED = rf"(?:(?={_GUTTER}*? ++\| [ \t~]*+[\^~+]){_GUTTER}++|{_BARE_EXCERPT}(?: ++\S.*\n)?)"
 _RUN = rf"(?m)^(?:{_CONTEXT}|{_HEAD}{_POINTED}?)++"
+_UNDEFINED_RUN = (
+    r"(?m)^(?=(\S*\bld): )(?:\1: \S+: in function `.+':\n"
+    r"(?:(?:\1: )?\S+: undefined reference to `.+'\n)++){2,}+"
+)
 _CHECKED_FILES = r"^(?:Checking \S+(?: \.\.\.|: \S+\.\.\.)|\d+/\d+ files checked \d+% done)\n"
 
 
 def present(output: Output) -> list[str]:
     output.decline_for("-E", "-M", "-MM", "-###", "-fdiagnostics-format", "--xml", "--template")
     shown = evidence.outside_hunks(output, lambda text: _each_run(text, output))
+    shown = [re.sub(_UNDEFINED_RUN, _by_object, text) for text in shown]
     return report.omit_runs(shown, _CHECKED_FILES, "progress line") if output.argv else shown
+
+
+def _by_object(run: re.Match[str]) -> str:
+    """The linker and each object file are named once, over the references that they lack."""
+    linker = run[1]
+    shown = []
+    current_object = None
+    for line in run[0].split("\n")[:-1]:
+        line = line.removeprefix(f"{linker}: ")
+        name, is_heading, function = line.partition(": in function ")
+        if is_heading and name != current_object:
+            shown.append(f"{linker}: {name}:\n")
+            current_object = name
+        shown.append(f"in function {function}\n" if is_heading else f"{line}\n")
+    return "".join(shown)
 
 
 def _each_run(text: str, output: Output) -> str:

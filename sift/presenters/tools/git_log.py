@@ -6,7 +6,7 @@ from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
 from sift.presenters.grammars import commits, listing, patches, stat
 
-_EXACT = ("--raw", "--numstat", "--binary", "--full-index", "--no-abbrev", "--no-abbrev-commit")
+_EXACT = ("--binary", "--full-index", "--no-abbrev", "--no-abbrev-commit")
 _WORDS = ("--word-diff", "--color-words")  # Their hunks have no signs to tell them from headers.
 _BUILT_IN_LAYOUTS = {"", "oneline", "short", "medium", "full", "fuller"}
 _EXACT_LAYOUTS = {"raw", "email", "mboxrd"}
@@ -22,7 +22,10 @@ def present(output: Output) -> list[str]:
     if layout in _EXACT_LAYOUTS or _shows_a_file(output):
         raise Declined
     if layout not in _BUILT_IN_LAYOUTS:  # The format is exact, but it covers only the commits.
+        output.decline_for("--raw", "--numstat")
         return [_shorten_changes(first), *others]
+    if output.has_flag("--raw", "--numstat"):  # Their rows are exact. A commit's header is not.
+        return [commits.shorten(first), *others]
     lists_names = output.has_flag("--name-only", "--name-status")
 
     def shorten(text: str) -> str:

@@ -60,7 +60,7 @@ def _long(lines: list[str], is_small: bool, scope: str = "unless a row") -> str:
             shown.append(line)
             continue
         # Only the last word is sure to be the name, so a name with spaces keeps all its fields.
-        implied = usual if listing.is_word(row["name"][:-1]) else {}
+        implied = usual if listing.is_word(row["name"][:-1].replace(" -> ", "", 1)) else {}
         own = [value for field, value in row.items() if value and implied.get(field) != value]
         shown.append(" ".join(own))
     return "".join(shown)

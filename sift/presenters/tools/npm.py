@@ -28,7 +28,7 @@ def present(output: Output) -> list[str]:
 def _shorten(text: str) -> str:
     text = prefixed.under_heading(text, "npm (?:warn|WARN) (?:deprecated|EBADENGINE)")
     text = prefixed.under_heading(text, "npm (?:error|ERR!|warn|WARN)")
-    text = prefixed.join(text, "[-+] ", r"[@\w]\S* \d\S*", separator=", ")
+    text = prefixed.join(text, "(?:[-+]|add|remove) ", r"[@\w]\S* \d\S*", separator=", ")
     if "\ninfo " in text:  # yarn lists what it added.
         text = prefixed.join(text.replace("\n└─ ", "\n├─ "), "├─ ", r"\S+@\S+")
     return text

@@ -3,14 +3,17 @@
 from sift.codecs.segments import split_after
 from sift.presenters import Output
 from sift.presenters.grammars import listing
-from sift.presenters.tools import ls
+from sift.presenters.tools import ls, sizes
 
 _OTHER_OUTPUT = ("-exec", "-execdir", "-ok", "-printf", "--exec", "--exec-batch", "-x", "-X")
 
 
 def present(output: Output) -> list[str]:
-    if output.has_flag("-ls", "--list-details"):
+    command = output.argv[output.argv.index("-exec") + 1 :] if output.has_flag("-exec") else []
+    if output.has_flag("-ls", "--list-details") or command[:1] == ["ls"]:
         return ls.present(output)
+    if command[:1] == ["wc"]:
+        return sizes.present(Output(command, output.streams))
     output.decline_for(*_OTHER_OUTPUT, "--format")
     first, *others = output.streams
     return [grouped(first), *others]

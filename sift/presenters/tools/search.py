@@ -43,6 +43,8 @@ def present(output: Output) -> list[str]:
     if search.is_numbered:
         is_name = hits.is_plain_path if search.is_host_tool else search.may_name
         found = hits.numbered(lines, is_name, search.has_context)
+        if output.argv[0] == "git":
+            hits.claim_functions(lines, found)
     else:
         found = hits.unnumbered(lines, search.name_in, bool(search.has_context))
         # With no path to search, the input may have been a pipe, whose lines have no names.

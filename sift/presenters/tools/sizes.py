@@ -7,13 +7,31 @@ from sift.presenters import Output
 from sift.presenters.grammars import listing
 
 _DU_ROW = r" *(\d[\d.,]*[BKMGTP]?)\t(\S+)\n"
+_COUNTED_FILES = r"(?m)(?:^ *+\d{1,15} \S+\n)++"
 _WC_COUNTS = {"l": "--lines", "w": "--words", "m": "--chars", "c": "--bytes"}
 _WC_COUNTS |= {"L": "--max-line-length"}
 _WC_USUAL_COUNTS = 3
 
 
 def present(output: Output) -> list[str]:
-    row_pattern = re.compile(_wc_row(output) if output.argv[0] == "wc" else _DU_ROW)
+    if not output.argv:
+        return [re.sub(_COUNTED_FILES, _if_adding_up, text) for text in output.streams]
+    first, *others = output.streams
+    return [_grouped(first, _wc_row(output) if output.argv[0] == "wc" else _DU_ROW), *others]
+
+
+def _if_adding_up(run: re.Match[str]) -> str:
+    """Behind `xargs` or a script, the total is the evidence that wc printed these rows."""
+    rows = run[0].split("\n")[:-1]
+    counts = [int(row.split()[0]) for row in rows]
+    totals = [count for count, row in zip(counts, rows, strict=True) if row.endswith(" total")]
+    if len(rows) < 4 or len(totals) != 1 or sum(counts) != 2 * totals[0]:
+        return run[0]
+    return _grouped(run[0], r" *+(\d+) (\S+)\n")
+
+
+def _grouped(text: str, pattern: str) -> str:
+    row_pattern = re.compile(pattern)
 
     def row_of(line: str) -> listing.Row | str:
         row = row_pattern.fullmatch(line)
@@ -21,9 +39,7 @@ def present(output: Output) -> list[str]:
             return line
         return row[2], ",".join(row[1].split())
 
-    first, *others = output.streams
-    rows = map(row_of, split_after(first, "\n"))
-    return ["".join(listing.by_directory(rows, ordered=True)), *others]
+    return "".join(listing.by_directory(map(row_of, split_after(text, "\n")), ordered=True))
 
 
 def _wc_row(output: Output) -> str:

@@ -19,6 +19,10 @@ _TABLE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _COLUMNS = re.compile(r"\A(?P<heading>.+\n)(?P<rule>-++(?: ++-++)++) *\n")
+_ONE_COLUMN = re.compile(
+    r"(?m)^(?P<heading> .*)\n-{3,}+\n(?P<rows>(?: .*\n)++)(?=\((?P<count>\d+) rows?\)\n)"
+)
+_BOXED_RECORDS = re.compile(r"(?m)^((?:\+-\[ RECORD \d+ \][-+]++\n(?:\| .*\|\n)++)++)\+[-+]++\n")
 _NUMBER = re.compile(r" *+(?:-?\$?[\d.,]+(?:e[-+]?\d+)?|NULL|NaN)?")
 _GOES_ON = re.compile(r" +\+\Z")  # psql ends each line of a cell but the last with a plus.
 
@@ -31,8 +35,38 @@ def present(output: Output) -> list[str]:
     first, *others = output.streams
     if columns := _COLUMNS.match(first):
         return [_in_columns(columns, first[columns.end() :], is_small), *others]
+    if "+-[ RECORD " in first:
+        first = _BOXED_RECORDS.sub(_unboxed, first)
+    if output.argv[0] == "psql" and output.has_letter("t") and not output.has_letter("Ax"):
+        return [_without_heading(first), *others]
+    first = _ONE_COLUMN.sub(_one_column, first) if output.argv[0] == "psql" else first
     first = records.shorten(output.argv[0], first, as_table=not is_small)
     return [_TABLE.sub(lambda table: _barred(table, pads_numbers, is_small), first), *others]
+
+
+def _unboxed(box: re.Match[str]) -> str:
+    """`psql -x` with a border, as it is without one."""
+    rows = re.sub(r"(?m)^\| (.*? \| .*?) *\|$", r"\1", box[1])
+    return re.sub(r"(?m)^\+(?=-\[ RECORD )", "", rows)
+
+
+def _one_column(table: re.Match[str]) -> str:
+    """Each value keeps its indent, which in a query's plan draws the tree."""
+    rows = [row.removeprefix(" ") for row in split_after(table["rows"], "\n")]
+    if table["count"] != str(len(rows)):
+        return table[0]
+    return table["heading"].strip(" ") + "\n" + "".join(rows)
+
+
+def _without_heading(text: str) -> str:
+    """With no rule to go by, the bars must stand in the same places in every row."""
+    lines = split_after(text.removesuffix("\n"), "\n")
+    places = {tuple(bar.start() for bar in re.finditer(r"\|", line)) for line in lines}
+    if len(places) != 1 or len(lines) < 3 or not text.endswith("\n\n"):
+        raise Declined
+    rows = [[cell[1:].rstrip(" ") for cell in line[:-1].split("|")] for line in lines]
+    _unpad_numbers(rows)
+    return "".join("|".join(row) + "\n" for row in rows)
 
 
 def _in_columns(table: re.Match[str], body: str, is_small: bool) -> str:
@@ -49,6 +83,8 @@ def _in_columns(table: re.Match[str], body: str, is_small: bool) -> str:
 
 def _barred(table: re.Match[str], pads_numbers: bool, is_small: bool) -> str:
     rule = table["rule"]
+    if not (table["rows"] or table["count"] or table["closing"]):
+        return table[0]  # A last row above a rule is no heading.
     bar = "│" if "│" in table["heading"] else "|"
     is_boxed = table["heading"].startswith(bar)
     spans = [run.span() for run in re.finditer("[-─═]+", rule)]

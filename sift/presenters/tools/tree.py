@@ -7,6 +7,7 @@ from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
 
 _ROW = re.compile(r"([│| \xa0]*?)(?:[├└]─[─┬]?|[|`+\\]-[-+]-?) (.+)\n")
+_REQUIREMENT = re.compile(r"(?m) \[required: (.+?), installed: (\S+)\]$")
 _REPEATED = " deduped"  # npm's mark for a package that it lists in full elsewhere.
 
 
@@ -21,7 +22,13 @@ class _Node:
 
 def present(output: Output) -> list[str]:
     output.decline_for("--json", "--parseable", "-J", "-X", "-H", "--json-tree")
-    return list(map(_shorten, output.streams))
+    return [_shorten(_REQUIREMENT.sub(_requirement, text)) for text in output.streams]
+
+
+def _requirement(row: re.Match[str]) -> str:
+    """pipdeptree and uv spell out what each parent asks for, and what is there."""
+    wanted = "" if row[1] in ("Any", "*") else f" (needs {row[1].replace(', ', ',')})"
+    return f"=={row[2]}{wanted}"
 
 
 def _shorten(text: str) -> str:

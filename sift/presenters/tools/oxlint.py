@@ -1,0 +1,49 @@
+"""oxlint, and other tools that draw their findings with miette: frames and bare pointers go."""
+
+import re
+
+from sift.presenters import Output
+from sift.presenters.grammars import evidence, excerpts
+from sift.presenters.grammars.diagnostics import Diagnostic, render
+
+_FINDING = re.compile(
+    r"""^\n?\ \ ([x!×⚠]\ .+)\n
+    \ ++(?:,-|╭─)\[(.+):(\d+:\d+)\]\n
+    ((?:\ ++(?:\d++\ [|│]|[:·]).*\n)++)
+    \ ++(?:`-{4}|╰─{4})\n
+    ((?:\ \ (?:help|note):\ .*\n(?:\ {8}.*\n)*+)*+)""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def present(output: Output) -> list[str]:
+    is_small = output.reader == "small"
+    return evidence.outside_hunks(output, lambda text: _shorten(text, is_small=is_small))
+
+
+def _shorten(text: str, *, is_small: bool) -> str:
+    items: list[Diagnostic | str] = []
+    seen: dict[str, set[str]] = {}
+    advised: dict[str, str] = {}
+    done = 0
+    for finding in _FINDING.finditer(text):
+        if finding.start() > done:
+            items.append(text[done : finding.start()])
+        done = finding.end()
+        message, path, position, excerpt, advice = finding.groups()
+        found = Diagnostic(path, position, message)
+        shown = None if is_small else seen.setdefault(path, set())
+        found.details.append(excerpts.shorten(_with_bars(excerpt), shown))
+        if is_small or advised.get(message) != advice:
+            found.details.append(advice)
+        advised[message] = advice
+        items.append(found)
+    return render([*items, text[done:]], is_small=is_small)
+
+
+def _with_bars(excerpt: str) -> str:
+    """The gutter that `excerpts` knows."""
+    excerpt = re.sub(
+        r"(?m)^( ++)[:·](.*)", lambda row: f"{row[1]}|{row[2].replace('─', '^')}", excerpt
+    )
+    return re.sub(r"(?m)^( ++\d++ )│", r"\1|", excerpt)
