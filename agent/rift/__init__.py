@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rift.errors import Blocked, BusyError, ConfigurationError, RiftError, ToolError
+    from rift.errors import Blocked, BusyError, ConfigurationError, GaveUp, RiftError, ToolError
     from rift.extensions import bundled
     from rift.loader import Loader, Options
     from rift.loader.credentials import Credentials, Env
@@ -29,6 +29,7 @@ __all__ = [
     "Credentials",
     "Env",
     "Extension",
+    "GaveUp",
     "Host",
     "Image",
     "JobCompletion",
@@ -55,7 +56,7 @@ __all__ = [
     "updates",
 ]
 _HOMES = {
-    "errors": "Blocked BusyError ConfigurationError RiftError ToolError",
+    "errors": "Blocked BusyError ConfigurationError GaveUp RiftError ToolError",
     "extensions": "bundled",
     "loader": "Loader Options",
     "loader.credentials": "Credentials Env",

@@ -29,10 +29,26 @@ class ToolError(RiftError):
         self.error_type = error_type
 
 
+class GaveUp(RiftError):
+    """Raise this from a `before_step` hook, to end the turn as unfinished."""
+
+
 class ProviderError(RiftError):
+    may_pass = False  # The same request may well succeed a moment later.
+    retry_after: float | None = None  # Seconds, if the server has named them.
+    body = ""  # All that the server said.
+
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+class ServerLoading(ProviderError):
+    """The server is up, and its model is not yet."""
+
+
+class MalformedCall(ProviderError):
+    """The server could not parse a call that its model wrote."""
 
 
 class ContextOverflow(ProviderError):

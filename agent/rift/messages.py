@@ -32,6 +32,10 @@ class Image:
     media_type: str
     data: str  # Base64.
 
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.data}"
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -39,6 +43,7 @@ class ToolCall:
     name: str
     arguments: Json = field(default_factory=dict)
     fault: str | None = None  # Why the arguments could not be read. Such a call never runs.
+    extra: Json = field(default_factory=dict)  # What its server wants back, such as a signature.
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class Message:
     seen: tuple[Seen, ...] = ()
 
     reasoning: str = ""
-    thinking_blocks: tuple[Json, ...] = ()  # Anthropic's, which must go back as they came.
+    thinking_blocks: tuple[Json, ...] = ()  # Signed or encrypted. They go back as they came.
     tool_calls: tuple[ToolCall, ...] = ()
     model: str | None = None
     usage: Usage | None = None  # On a tool's result, what its sub-agents used.
@@ -86,6 +91,9 @@ class Message:
     def to_dict(self) -> Json:
         found = {name: value for name, value in asdict(self).items() if value}
         lists = {name: list(value) for name, value in found.items() if isinstance(value, tuple)}
+        for call in lists.get("tool_calls", ()):
+            if not call["extra"]:
+                del call["extra"]
         return {"content": "", **found, **lists}
 
     @classmethod
@@ -105,6 +113,7 @@ class Message:
         texts += [text for call in message.tool_calls for text in (call.id, call.name)]
         checks = [isinstance(text, str) for text in texts]
         checks += [isinstance(call.arguments, dict) for call in message.tool_calls]
+        checks += [isinstance(call.extra, dict) for call in message.tool_calls]
         if not all(checks) or not isinstance(message.covers, int | None):
             raise TypeError("a field of a message has the wrong type")
         return message

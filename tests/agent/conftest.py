@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import rift
+from rift.cancel import Cancel
 from tests.agent.model import Model
 from tests.support import PATIENCE
 
@@ -51,6 +52,16 @@ def model(scratch, monkeypatch):
 
 
 @pytest.fixture
+def no_pauses(monkeypatch):
+    """Gives the seconds that rift would have waited between tries."""
+    waits = []
+    monkeypatch.setattr(
+        Cancel, "sleep", lambda flag, seconds: waits.append(seconds) or flag.check()
+    )
+    return waits
+
+
+@pytest.fixture
 def closing():
     opened = []
     yield lambda runtime: opened.append(runtime) or runtime
@@ -66,6 +77,20 @@ def agent(model, closing):
         settings = {"host": model.url, **(settings or {})}
         chosen = [*(rift.bundled(*names) if names else ()), *extensions]
         return closing(rift.Runtime(name, extensions=chosen, settings=settings, **options))
+
+    return build
+
+
+@pytest.fixture
+def via(agent, model):
+    """A Runtime whose model is behind a provider with this protocol."""
+
+    def build(protocol, *names, key=None, provider="p", **options):
+        entry = {"base_url": model.url, "protocol": protocol, "api_key": key}
+        settings = {"providers": {provider: entry}, **options.pop("settings", {})}
+        return agent(
+            *names, name=options.pop("name", f"{provider}/m"), settings=settings, **options
+        )
 
     return build
 

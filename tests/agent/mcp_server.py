@@ -32,7 +32,8 @@ def stall(die: bool = False) -> str:
 
 
 if sys.argv[1:]:
-    config = uvicorn.Config(server.streamable_http_app(), log_level="error")
+    app = server.sse_app(sse_path=sys.argv[2]) if sys.argv[2:] else server.streamable_http_app()
+    config = uvicorn.Config(app, log_level="error")
     uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
 else:
     server.run()

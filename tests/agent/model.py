@@ -1,4 +1,4 @@
-"""A scripted model behind a real server on loopback, in all three protocols."""
+"""A scripted model behind a real server on loopback, in every protocol."""
 
 import json
 import select
@@ -16,6 +16,7 @@ class Say:
     thinking: str = ""
     ending: str = "stop"  # or length, or cut; or hang, until the client leaves
     counted: int | None = None
+    extra: dict = field(default_factory=dict)  # Added to each call of a chat completion.
 
 
 @dataclass
@@ -32,8 +33,8 @@ def call(name, /, **arguments):
 def size(request):
     """The tokens of a request's messages and tools, by o200k_base."""
     texts = [json.dumps(request.get(key, ""), separators=(",", ":")) for key in ("tools", "system")]
-    for message in request["messages"]:
-        content = message["content"]
+    for message in request.get("messages") or request["input"]:
+        content = message.get("content", message)
         texts += [content if isinstance(content, str) else json.dumps(content), "<role> <end>"]
         texts += map(json.dumps, message.get("tool_calls", []))
     return sum(map(true_count, texts))
@@ -48,6 +49,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps, self.requests, self.headers = [], [], []
+        self.paths = []  # Of the requests.
         self.otherwise = "done"
         self.names, self.window = ["m", "other"], 131072
         self.capabilities = ["tools", "thinking", "vision"]
@@ -93,7 +95,7 @@ def _openai(say, counted):
     yield {"choices": [{"delta": {"content": say.text, "reasoning_content": say.thinking}}]}
     for at, (name, given) in enumerate(say.calls):
         part = {"index": at, "id": f"c{at}", "function": {"name": name, "arguments": _raw(given)}}
-        yield {"choices": [{"delta": {"tool_calls": [part]}}]}
+        yield {"choices": [{"delta": {"tool_calls": [part | say.extra]}}]}
     usage = {"prompt_tokens": counted, "completion_tokens": 5}
     usage["prompt_tokens_details"] = {"cached_tokens": 3}
     yield {"choices": [{"delta": {}, "finish_reason": say.ending}], "usage": usage}
@@ -118,6 +120,35 @@ def _anthropic(say, counted):
         "delta": {"stop_reason": say.ending.replace("length", "max_tokens")},
     }
     yield {"type": "message_stop"}
+
+
+def _responses(say, counted):
+    if say.thinking:
+        yield {"type": "response.reasoning_summary_text.delta", "delta": say.thinking}
+        thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"}
+        yield {"type": "response.output_item.done", "output_index": 0, "item": thought}
+    yield {"type": "response.output_text.delta", "delta": say.text}
+    for at, (name, given) in enumerate(say.calls, 2):
+        item = {"type": "function_call", "call_id": f"c{at}", "name": name, "arguments": ""}
+        place = {"output_index": at}
+        yield {"type": "response.output_item.added", "item": item} | place
+        yield {"type": "response.function_call_arguments.delta", "delta": _raw(given)} | place
+        yield {
+            "type": "response.output_item.done",
+            "item": item | {"arguments": _raw(given)},
+        } | place
+    usage = {"input_tokens": counted, "output_tokens": 5}
+    usage["input_tokens_details"] = {"cached_tokens": 3}
+    kind = "incomplete" if say.ending == "length" else "completed"
+    yield {"type": f"response.{kind}", "response": {"usage": usage}}
+
+
+_SPEAKERS = {
+    "chat": _ollama,
+    "completions": _openai,
+    "messages": _anthropic,
+    "responses": _responses,
+}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -155,6 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
             )
             return
         model.requests.append(request)
+        model.paths.append(self.path)
         model.headers.append(dict(self.headers))
         step = model.steps.pop(0) if model.steps else model.otherwise
         step = step(request) if callable(step) else step
@@ -164,9 +196,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._stream(Say(step) if isinstance(step, str) else step, request)
 
     def _stream(self, say, request):
-        speak = {"chat": _ollama, "completions": _openai, "messages": _anthropic}[
-            self.path.rpartition("/")[2]
-        ]
+        speak = _SPEAKERS[self.path.rpartition("/")[2]]
         records = list(map(json.dumps, speak(say, say.counted or size(request))))
         records = records[:-1] if say.ending in ("cut", "hang") else records
         self._reply(

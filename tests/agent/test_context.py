@@ -83,8 +83,33 @@ def test_compact_keeps_the_latest_request_even_if_the_summary_fails(agent, model
     model.script(Refuse(400, "no"))
     command(runtime, "compact")
     runtime.ask("third")
-    summary, last = model.requests[-1]["messages"][1:]
-    assert (summary["content"].endswith("second"), last["content"]) == (True, "third")
+    [asked] = model.requests[-1]["messages"][1:]
+    assert asked["content"].endswith("second\n\nthird")
+
+
+def test_the_summariser_sees_outputs_and_the_users_words_and_does_not_think(agent, model):
+    put("a", "ALPHA " * 200)
+    put("b", "BETA " * 200)
+    model.script(call("read", path="a"), call("read", path="b"), "Read.", "<think>Hm.</think>Sum.")
+    runtime = agent("read", "history")
+    runtime.ask("go")
+    command(runtime, "compact keep the API design")
+    asked = model.requests[-1]["messages"][-1]["content"]
+    assert (asked.count("ALPHA"), asked.count("BETA")) == (200, 200)
+    assert asked.endswith("keep the API design")
+    assert model.requests[-1]["think"] is False
+    assert "]\nSum.\n" in runtime.messages[-1].content
+
+
+def test_a_summary_of_too_much_gets_some_of_every_output(agent, model):
+    for n in range(8):
+        put(f"f{n}", f"MARK{n}\n" + "some words here\n" * 300)
+        model.script(call("read", path=f"f{n}"))
+    runtime = agent("read", "history", settings={"num_ctx": 8192})
+    runtime.ask("go")
+    command(runtime, "compact")
+    assert all(f"MARK{n}" in str(model.requests[-1]) for n in range(8))
+    assert size(model.requests[-1]) < 8192 * 0.7
 
 
 def test_guides_load_once_each_and_a_link_out_of_the_project_does_not(load, model, tmp_path):

@@ -278,7 +278,7 @@ def test_after_a_kill_nothing_runs_on_and_it_resumes(model, number):
         file.write('{"type": "mess')
     assert [cli("-c", "-p", word).returncode for word in ("on", "and on")] == [0, 0]
     roles = [each["role"] for each in model.requests[-1]["messages"][1:]]
-    assert roles == ["user", *["assistant", "tool"] * 2, "user", "assistant", "user"]
+    assert roles == ["user", *["assistant", "tool"] * 2, *["assistant", "user"] * 2]
     assert (model.results[0], saved.stat().st_mode & 0o077) == ("first\n", 0)
 
 

@@ -10,27 +10,18 @@ import pytest
 import rift
 from rift.cancel import Cancel
 from rift.errors import ContextOverflow, ProviderError
-from rift.providers import anthropic, connect, ollama, openai
+from rift.providers import anthropic, connect, ollama, openai, responses
 from rift.providers.base import Endpoint, Reply, Request
 from tests.agent.conftest import put
 from tests.agent.model import Refuse, Say, call
 from tests.support import FIXTURES, PATIENCE, table
 
 DECODERS = {"ollama": ollama.decode, "openai": openai.decode, "anthropic": anthropic.decode}
+DECODERS["responses"] = responses.decode
 FOLDERS = [FIXTURES / "providers", *map(Path, os.environ.get("MORE_RECORDINGS", "").split())]
 RECORDINGS = [path for folder in FOLDERS for path in sorted(folder.glob("*.json"))]
 each_recording = pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: path.stem)
 each_protocol = pytest.mark.parametrize("protocol", DECODERS)
-
-
-@pytest.fixture
-def via(agent, model):
-    def build(protocol, *names, key=None, **options):
-        entry = {"base_url": model.url, "protocol": protocol, "api_key": key}
-        settings = {"providers": {"p": entry}, **options.pop("settings", {})}
-        return agent(*names, name=options.pop("name", "p/m"), settings=settings, **options)
-
-    return build
 
 
 def decoded(protocol, chunks):
@@ -74,7 +65,7 @@ def test_a_reply_split_at_any_byte_is_the_same_and_a_cut_one_is_an_error(path):
     assert all(decoded(protocol, [data[:at]])[-1] for at in range(0, len(data) // 3, 7))
 
 
-@each_protocol
+@pytest.mark.parametrize("protocol", ["ollama", "openai", "anthropic"])
 def test_a_damaged_reply_gives_only_a_provider_error(model, protocol):
     rng = random.Random(protocol)
     body = json.loads((FIXTURES / f"providers/{protocol}-tool-call.json").read_text())["body"]
@@ -100,7 +91,8 @@ def test_a_round_trip_with_thinking_a_call_an_image_and_a_price(via, model, prot
     response = runtime.ask("go", images=[rift.Image("image/png", "QUJD")])
     usage, sent = response.token_usage, json.dumps(model.requests[1], ensure_ascii=False)
     assert (response.content, response.outcome.reason) == ("é\u2028nd", "completed")
-    assert all(part in sent for part in ("line\u2028break", "QUJD", "Hm.", "I look."))
+    thought = "sealed" if protocol == "responses" else "Hm."
+    assert all(part in sent for part in ("line\u2028break", "QUJD", thought, "I look."))
     assert "k3y" in str(model.headers[0])
     assert usage.cost == pytest.approx((usage.input_tokens * 2 + 10 * 8) / 1e6)
     assert usage.cache_read_tokens == (0 if protocol == "ollama" else 6)

@@ -14,7 +14,7 @@ import pytest
 
 import rift
 from rift.extensions.lsp import client
-from tests.agent.conftest import RIFT, SCRIPTS, User, command, configure, is_gone, pid_in
+from tests.agent.conftest import RIFT, SCRIPTS, User, command, configure, is_gone, pid_in, put
 from tests.agent.model import call
 from tests.support import needs, until
 
@@ -40,11 +40,12 @@ def test_a_published_server_is_added_live_saved_and_trusted(load, use, model):
     )
 
 
-def test_http_with_headers_through_sift_and_the_gate(agent, use):
+@pytest.mark.parametrize("sse_path", ["", "/sse", "/events"])
+def test_http_with_headers_through_sift_and_the_gate(agent, use, sse_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        argv = [SAMPLE["command"], *SAMPLE["args"], str(listener.fileno())]
+        argv = [SAMPLE["command"], *SAMPLE["args"], str(listener.fileno()), *sse_path.split()]
         server = subprocess.Popen(argv, pass_fds=[listener.fileno()])
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}{sse_path or '/mcp'}"
     try:
         mine = rift.extension("mine")(lambda rig: rig.mcp("s", url=url, headers={"X-Token": "t0k"}))
         rules = {"permissions": {"deny": ["s_stall"]}}
@@ -119,6 +120,34 @@ def test_real_diagnostics_follow_an_edit(agent, use, monkeypatch, name, broken, 
         use(runtime, "write", path=name, content=mended).note,
         "running" in command(runtime, "lsp"),
     ) == ("", True)
+
+
+@pytest.fixture
+def checked(agent, monkeypatch):
+    monkeypatch.setattr(client, "FIRST_SECONDS", 60)
+    monkeypatch.setattr(client, "LATER_SECONDS", 60)
+    monkeypatch.setenv("PATH", f"{SCRIPTS}:{os.environ['PATH']}")
+    return agent("write", "edit", "bash", "lsp")
+
+
+def test_only_new_diagnostics_are_listed_even_if_lines_moved(checked, use):
+    put("a.py", "import os\n\nprint(old_name)\n")
+    new = "import os\nimport sys\n\nprint(sys, new_name)\n"
+    note = use(checked, "edit", path="a.py", old_string="import os\n", new_string=new).note
+    assert (note[:14], "new_name" in note, "\n" in note) == ("line 4: error:", True, False)
+    assert use(checked, "edit", path="a.py", old_string="os\n", new_string="os\n\n").note == ""
+
+
+@needs("pyright-langserver")
+@pytest.mark.parametrize("was_written", [True, False])
+def test_diagnostics_follow_what_a_command_changed(checked, use, was_written):
+    if was_written:
+        use(checked, "write", path="lib.py", content="a = 1\n")
+    else:
+        put("lib.py", "a = 1\n")
+    assert '"b"' in use(checked, "write", path="early.py", content="from lib import b\n").note
+    use(checked, "bash", command="echo 'b = 2' >> lib.py")
+    assert use(checked, "write", path="main.py", content="from lib import b\n").note == ""
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -47,7 +47,8 @@ def test_update_installs_from_the_git_url_that_this_copy_came_from(checkout, git
 def test_the_check_needs_an_address_obeys_the_variable_and_runs_once_a_day(
     load, model, monkeypatch
 ):
-    model.pages["/SHA256SUMS"] = Refuse(200, "00  sift_rift-99.0-py3-none-any.whl\n")
+    model.pages["/SHA256SUMS"] = Refuse(302, "", {"location": "/assets/1"})
+    model.pages["/assets/1"] = Refuse(200, "00  sift_rift-99.0-py3-none-any.whl\n")
     load(User())
     configure(update={"url": model.url})
     monkeypatch.setenv("RIFT_NO_UPDATE_CHECK", "1")

@@ -1,9 +1,12 @@
+import json
+import os
 import random
+from pathlib import Path
 
 import pytest
 
-from rift.runtime import recovery
-from tests.agent.conftest import put
+from rift.runtime import literals, recovery
+from tests.agent.conftest import cli, put
 from tests.agent.model import Say, call
 from tests.support import table
 
@@ -35,6 +38,25 @@ FORMS = {
     "Kimi": "<|tool_call_begin|>functions.read:0"
     f"<|tool_call_argument_begin|>{ARGS}<|tool_call_end|>",
     "after thinking": f"<think>Or {JSON}?</think>{JSON}",
+    "a comma too many": JSON.replace("1}", "1,}"),
+    "single quotes": JSON.replace('"', "'"),
+    "bare keys": '{name: "read", arguments: {path: "a.txt", limit: 1}}',
+    "a brace too many": f"{JSON}}}",
+    "a brace too many, tagged": f"<tool_call>{JSON}}}</tool_call>",
+    "tools": f"<tools>{JSON}</tools>",
+    "tools, in lines": f"I look.\n<tools>\n{JSON}\n</tools>",
+    "tool and args": f'{{"tool": "read", "args": {ARGS}}}',
+    "arguments first": f'{{"arguments": {ARGS}, "name": "read"}}',
+    "flat": '{"action": "read", "path": "a.txt", "limit": 1}',
+    "the name as a key": f'{{"read": {ARGS}}}',
+    "wrapped": f'{{"tool_calls": [{{"type": "function", "function": {JSON}}}]}}',
+    "invoke": '<function_calls>\n<invoke name="read">\n<parameter name="path">a.txt</parameter>\n'
+    '<parameter name="limit">1</parameter>\n</invoke>\n</function_calls>',
+    "elements": "<read_file>\n<path>a.txt</path>\n<limit>1</limit>\n</read_file>",
+    "ReAct": f"Action: read\nAction Input: {ARGS}",
+    "a function": 'read(path="a.txt", limit=1)',
+    "after a sentence": f"I look. {JSON}",
+    "before a sentence": f"```json\n{JSON}\n```\nI look.",
 }
 
 
@@ -56,11 +78,152 @@ def test_a_call_written_as_text_runs(agent, model, form):
         '{"name": "read", "version": "1.0"}',
         f"So:\n```\n<tool_call>{JSON}</tool_call>\n```\nThat is only an example.",
         f"Write `<tool_call>{JSON}</tool_call>` to call it.",
+        f"For example:\n```json\n{JSON}\n```",
+        f"```json\n{JSON}\n```\nThat is an example of a call.",
+        f"The log has this line:\n{JSON}\nIt was written at noon.",
+        '```python\nread(path="a.txt")\n```',
+        '{"name": "read", "description": "Reads.", "parameters": {"properties": {}}}',
+        "Strip `</think>` from the reply, and <think> too.",
     ],
 )
 def test_an_example_stays_text(agent, model, text):
     model.script(text)
     assert (agent("read").ask("go").content, len(model.requests)) == (text, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"I will read it.\n```json\n{JSON}\n```\nThen I can answer.",
+        '{"name": "read", "arguments": {"path": "a "b" c"}}',
+        '{"name": "read", "arguments": {"path": "a.txt"}}, "limit": 1}',
+        '[read(path="a.txt]',
+        '<invoke name="read"><parameter name="path">a.txt</invoke>',
+    ],
+)
+def test_a_call_that_is_in_doubt_is_asked_for_again(agent, model, text):
+    model.script(text)
+    agent("read").ask("go")
+    assert model.results == []
+    assert "call one of: read" in model.requests[1]["messages"][-1]["content"]
+
+
+def test_values_are_read_as_json_and_python_write_them():
+    rng = random.Random(3)
+
+    def value(depth):
+        text = "".join(rng.choices("a \\\"'\n\t{}[],:é😀", k=rng.randrange(6)))
+        simple = [text, rng.randrange(-99, 99), rng.random(), True, None]
+        if depth == 3 or rng.random() < 0.4:
+            return rng.choice(simple)
+        items = [value(depth + 1) for _ in range(rng.randrange(4))]
+        return rng.choice([items, {f"{text}{at}": each for at, each in enumerate(items)}])
+
+    for _ in range(500):
+        wanted = [value(0)]
+        for written in (json.dumps(wanted), json.dumps(wanted, indent=1), repr(wanted)):
+            assert literals.Reader(written, 0).value() == wanted
+            with pytest.raises(ValueError, match="expected"):
+                literals.Reader(written[: rng.randrange(len(written))], 0).value()
+
+
+def touch(name):
+    made = {"name": "bash", "arguments": {"command": f"touch {name}"}}
+    return f"<tool_call>{json.dumps(made)}</tool_call>"
+
+
+@table(
+    "reply, made, kept",
+    {
+        "the template opened the thinking": (
+            f"Maybe {touch('x')}. No.</think>Hello.",
+            [],
+            "Hello.",
+        ),
+        "a call after it": (f"{touch('x')}</think>{touch('y')}", ["y"], ""),
+        "two thoughts": (f"<think>a</think>Hi.\n<think>{touch('x')}</think>", [], "Hi."),
+        "Mistral's": (f"[THINK]{touch('x')}[/THINK]Hello.", [], "Hello."),
+        "never closed": (f"<think>Maybe {touch('x')}", [], ""),
+        "cut by the limit": (Say(f"Maybe {touch('x')}, or", ending="length"), [], "Maybe , or"),
+        "a tag in an argument": (touch("x #</think><tool_response>"), ["x"], ""),
+        "an invented result": (
+            f"{touch('x')}<tool_response>ok</tool_response>{touch('y')}",
+            ["x"],
+            "",
+        ),
+        "in other words": (f"{touch('x')}\nObservation: ok\n{touch('y')}\nDone.", ["x"], ""),
+        "after a real call": (
+            Say("<tool_response>ok", [("bash", {"command": "touch x"})]),
+            ["x"],
+            "",
+        ),
+    },
+)
+def test_only_what_the_model_asked_for_runs(agent, model, reply, made, kept):
+    model.script(reply)
+    runtime = agent("bash")
+    runtime.ask("go")
+    assert (sorted(os.listdir()), runtime.messages[1].content) == (made, kept)
+
+
+@table(
+    "reply, name, content",
+    {
+        "a raw line break": ('[write(path="b", content="x\ny")]', "b", "x\ny"),
+        "a pattern": (
+            r"""{"name": "write", "arguments": {"path": "b", "content": "\d\n"}}""",
+            "b",
+            "\\d\n",
+        ),
+        "a call as content": (f"[write(path='b', content='{touch('x')}')]", "b", touch("x")),
+        "an object": (
+            call("write", path="t.json", content={"a": ["é"]}),
+            "t.json",
+            '{\n  "a": [\n    "é"\n  ]\n}\n',
+        ),
+    },
+)
+def test_content_arrives_as_it_was_meant(agent, model, reply, name, content):
+    model.script(reply)
+    agent("write", "bash").ask("go")
+    assert (os.listdir(), Path(name).read_text("utf-8")) == ([name], content)
+
+
+@pytest.mark.parametrize("field", ["text", "thinking"])
+def test_a_reply_that_repeats_itself_is_hung_up_on(agent, model, field):
+    endless = Say(**{field: "Wait, I should check that again. " * 400}, ending="hang")
+    model.script(endless)
+    runtime = agent("read")
+    assert runtime.ask("go").content == "done"
+    assert "check that again" not in str(model.requests[1])
+    model.otherwise = endless
+    outcome = runtime.ask("on").outcome
+    assert (outcome.reason, "repeating" in outcome.detail, len(model.requests)) == ("loop", True, 5)
+
+
+def test_a_long_table_is_no_repetition(agent, model):
+    model.script(rows := "".join(f"| row {n} | the same words |\n" for n in range(600)))
+    assert agent().ask("go").content == rows
+
+
+def test_only_empty_replies_in_a_row_count(agent, model):
+    model.script(*["", "", call("bash", command="echo >> a; wc -l a")] * 3)
+    assert agent("bash").ask("go").outcome.reason == "completed"
+
+
+@table(
+    "replies, status",
+    {
+        "an unknown tool": (['{"name": "fix_bug", "arguments": {"file": "a"}}'], 1),
+        "a broken call": (['<tool_call>{"name": "read", "argu'], 1),
+        "an edit that failed": ([call("edit", path="a", old_string="b", new_string="c")], 1),
+        "then a good call": ([call("fix_bug"), call("ls")], 0),
+    },
+)
+def test_a_turn_in_which_nothing_ran_is_no_success(model, replies, status):
+    model.script(*replies, "I have fixed it.")
+    done = cli("-p", "go")
+    assert (done.returncode, "none of its calls" in done.stderr) == (status, bool(status))
 
 
 def test_damaged_text_gives_calls_or_itself():

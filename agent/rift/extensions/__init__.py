@@ -13,7 +13,7 @@ NAMES = (
     *("read", "write", "edit", "bash", "search", "outline", "plan", "ask_user", "sift"),
     *("prompts", "mentions", "agents_md", "memory", "hooks", "lsp"),
     *("skills", "plugins", "agents", "web", "mcp", "swarm"),
-    *("switches", "usage", "approvals", "history", "export", "workflows", "update"),
+    *("switches", "dials", "usage", "approvals", "history", "export", "workflows", "update"),
     *("shell_habits", "plan_mode", "context_parts"),
 )
 

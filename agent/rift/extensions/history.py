@@ -9,7 +9,7 @@ from rift.runtime.extension import Registrar
 
 def setup(rig: Registrar) -> None:
     rig.command("clear", "Empty the conversation", _clear)
-    rig.command("compact", "Summarise the conversation now", _compact)
+    rig.command("compact", "Summarise the conversation now: [WHAT TO KEEP]", _compact)
     undo.register(rig)
     rig.command("diff", "Show the working tree's changes", _diff, anytime=True)
 
@@ -31,7 +31,7 @@ def _clear(ctx: CommandContext) -> None:
 
 def _compact(ctx: CommandContext) -> None:
     runtime, before = ctx.runtime, ctx.runtime.context.used()
-    summary.fitted(runtime, ctx.cancel_flag, compact=True)
+    summary.fitted(runtime, ctx.cancel_flag, compact=True, focus=ctx.args)
     runtime.report_context()
     ctx.say(f"The context went from about {before:,} tokens to {runtime.context.used():,}.")
 

@@ -8,10 +8,9 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from rift.cancel import Cancel
 from rift.errors import RiftError
 from rift.messages import Json
 from rift.runtime.changes import write_atomically
@@ -43,20 +42,17 @@ def _record() -> Json:
 def _check(runtime: Runtime, url: str, stamp: Path) -> None:
     from importlib.metadata import version
 
-    from rift.providers import http
+    import httpx
 
     def rank(number: str) -> list[int]:
         return list(map(int, re.findall(r"\d+", number)))
 
-    with suppress(OSError):  # Offline is no news.
+    with suppress(OSError, httpx.HTTPError, httpx.InvalidURL):  # Offline is no news.
         if stamp.exists() and time.time() - stamp.stat().st_mtime < _DAY:
             return
         write_atomically(stamp, b"")
-        with closing(
-            http.exchange("GET", f"{url.rstrip('/')}/SHA256SUMS", Cancel(), timeout=10)
-        ) as parts:
-            next(parts)
-            sums = http.body_of(parts, 1 << 20).decode(errors="replace")
+        # A release page sends its files on to another host.
+        sums = httpx.get(f"{url.rstrip('/')}/SHA256SUMS", timeout=10, follow_redirects=True).text
         newest = max(re.findall(r"sift_rift-([\d.]+)-", sums), key=rank, default="0")
         if rank(newest) > rank(version(_NAME)):
             runtime.host.notify(f"rift {newest} is out. /update installs it.")

@@ -251,6 +251,8 @@ def install() -> None:
         raise RiftError(f"{path} exists. Remove it to write a new one.")
     write_atomically(path, Path(__file__).with_name("github.yml").read_bytes())
     click.echo(f"Wrote {path}. It needs a self-hosted runner with rift, and the secret RIFT_HOST.")
+    setting = "Allow GitHub Actions to create and approve pull requests"
+    click.echo(f'Also tick "{setting}", under Settings > Actions > General.')
 
 
 def main() -> None:

@@ -2,6 +2,8 @@
 # with your own model server, and the result comes back as a pull request and a comment.
 #
 # The runner needs rift, git, gh and jq. Set the secret RIFT_HOST, and the variable RIFT_MODEL.
+# Under Settings > Actions > General, tick "Allow GitHub Actions to create and approve pull
+# requests". It is off by default, and the comment then only names the branch.
 # The model runs commands on the runner, and reads the issue, which anyone may have written. Use a
 # runner that holds nothing else of value.
 name: rift
@@ -55,7 +57,8 @@ jobs:
               push --force origin "HEAD:refs/heads/$branch"
             link=$(gh pr list --head "$branch" --json url --jq '.[0].url // empty')
             [ -n "$link" ] || link=$(gh pr create --head "$branch" --title "Work on #$NUMBER" \
-              --body-file "$RUNNER_TEMP/reply.md")
+              --body-file "$RUNNER_TEMP/reply.md") ||
+              link="The work is on the branch $branch. For a pull request, allow GitHub Actions to create them, under Settings > Actions > General."
             printf '\n\n%s\n' "$link" >> "$RUNNER_TEMP/reply.md"
           fi
           gh issue comment "$NUMBER" --body-file "$RUNNER_TEMP/reply.md"

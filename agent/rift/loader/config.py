@@ -10,6 +10,7 @@ from rift.errors import ConfigurationError
 from rift.loader import files
 from rift.messages import Json
 from rift.providers import PROTOCOLS
+from rift.runtime import sampling
 from rift.runtime.models import KNOWN, address, level_of
 from rift.runtime.permissions import rules
 
@@ -21,6 +22,7 @@ SHAPE: Json = {
     **dict.fromkeys(("host", "model", "effort", "theme", "search_url"), str),
     **dict.fromkeys(("version", "num_ctx", "max_iterations"), int),
     "temperature": _NUMBER,
+    "sampling": {"*": dict.fromkeys(sampling.DIALS, _NUMBER)},
     "approve": bool,
     "terminal_bell": bool,
     "models": {"*": str},
@@ -51,7 +53,16 @@ SHAPE: Json = {
     "update": {"url": str},
 }
 _WORDS = {str: "text", int: "a whole number", bool: "true or false", _NUMBER: "a number"}
-_HARMLESS = ("version", "num_ctx", "temperature", "max_iterations", "effort", "theme", "pricing")
+_HARMLESS = (
+    "version",
+    "num_ctx",
+    "temperature",
+    "max_iterations",
+    "effort",
+    "theme",
+    "pricing",
+    "sampling",
+)
 _TIGHTENING = ("deny", "ask", "bash_deny")
 
 
@@ -112,6 +123,9 @@ def _check_values(found: Json) -> None:
             raise ValueError(f"providers.{name}.protocol must be one of {', '.join(PROTOCOLS)}")
         if "base_url" not in entry:
             found["providers"][name] = KNOWN[name] | entry
+    for dials in found.get("sampling", {}).values():
+        for name, value in dials.items():
+            sampling.check(name, value)
     for name, rates in found.get("pricing", {}).items():
         if not {"input", "output"} <= rates.keys():
             raise ValueError(f"pricing.{name} needs input and output")

@@ -53,7 +53,14 @@ def _in_force(runtime: Runtime) -> Json:
         "read_only": runtime.gate.read_only or None,
         "max_iterations": runtime.max_steps,
         "permissions": permissions,
+        "sampling": _sampling(runtime),
     }
+
+
+def _sampling(runtime: Runtime) -> Json:
+    configured = runtime.settings.get("sampling", {})
+    model = runtime.models.resolved_name
+    return {**configured, model: configured.get(model, {}) | runtime.models.chosen_dials}
 
 
 def _normalised(settings: Json) -> Json:

@@ -6,7 +6,7 @@ from rift.cancel import Cancel
 from rift.errors import ProviderError
 from rift.providers.base import Endpoint, Provider
 
-PROTOCOLS = ("ollama", "openai", "anthropic")
+PROTOCOLS = ("ollama", "openai", "anthropic", "responses")
 
 
 def connect(endpoint: Endpoint) -> Provider:
@@ -15,6 +15,7 @@ def connect(endpoint: Endpoint) -> Provider:
     kinds: dict[str, Callable[[Endpoint], Provider]] = {
         "ollama": ollama.Ollama,
         "openai": openai.OpenAI,
+        "responses": openai.OpenAI,
         "anthropic": anthropic.Anthropic,
     }
     return kinds[endpoint.protocol](endpoint)
@@ -22,7 +23,9 @@ def connect(endpoint: Endpoint) -> Provider:
 
 def detect(url: str, cancel: Cancel) -> Endpoint:
     """Whether a server without a key speaks Ollama's own protocol or OpenAI's."""
-    for protocol in ("openai",) if url.rstrip("/").endswith("/v1") else ("ollama", "openai"):
+    from rift.providers.wire import has_version
+
+    for protocol in ("openai",) if has_version(url) else ("ollama", "openai"):
         try:
             connect(endpoint := Endpoint(url, protocol)).models(cancel)
         except ProviderError as error:

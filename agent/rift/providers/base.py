@@ -16,6 +16,7 @@ class Endpoint:
     url: str
     protocol: str = "openai"
     api_key: str | None = field(default=None, repr=False)
+    name: str = ""  # In the config. It may tell which service is behind a proxy.
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class ModelInfo:
     thinking: bool | None = None
     vision: bool | None = None
     sets_window: bool = False  # The request chooses the window, and pays for it in memory.
+    max_output: int | None = None
+    thinking_types: tuple[str, ...] | None = None  # The values of Anthropic's `thinking.type`.
+    efforts: tuple[str, ...] | None = None  # Of LEVELS.
+    parameters: int | None = None  # How many weights it has.
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,17 @@ class Request:
     options: Json = field(default_factory=dict)  # Added to the body as they are.
     native_tools: Sequence[Json] = ()
     info: ModelInfo = ModelInfo()
+    sampling: Json = field(default_factory=dict)  # Such as top_p, but never temperature.
+    reply_schema: Json | None = None  # A JSON schema that the reply's text must keep to.
+    name: str | None = None  # The model with its provider, as in `Message.model`.
+    room: int = 0  # About how many tokens of the window are free.
+
+    @property
+    def dials(self) -> Json:
+        """Each sampling setting that has a value."""
+        if self.temperature is None:
+            return self.sampling
+        return {"temperature": self.temperature, **self.sampling}
 
 
 @dataclass
@@ -49,6 +65,11 @@ class PartialCall:
     id: str = ""
     name: str = ""
     arguments: str = ""
+    extra: Json = field(default_factory=dict)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.arguments.rstrip().endswith("}") and not self.finished().fault
 
     def finished(self) -> ToolCall:
         try:
@@ -57,8 +78,9 @@ class PartialCall:
         except (ValueError, RecursionError):
             found = None
         if isinstance(found, dict):
-            return ToolCall(self.id, self.name, found)
-        return ToolCall(self.id, self.name, {}, "its arguments were not a whole JSON object")
+            return ToolCall(self.id, self.name, found, extra=self.extra)
+        fault = "its arguments were not a whole JSON object"
+        return ToolCall(self.id, self.name, {}, fault, self.extra)
 
 
 class Reply:
@@ -72,6 +94,14 @@ class Reply:
         self.calls: list[PartialCall] = []
         self.usage = Usage()
         self.stop = "completed"  # or length, or refused
+        self.warnings: list[str] = []  # For the user.
+
+    @property
+    def has_output(self) -> bool:
+        return bool(self.text or self.reasoning or self.calls)
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
 
     def say(self, text: str | None) -> None:
         if text:
@@ -87,10 +117,12 @@ class Reply:
         self.calls.append(PartialCall(id, name))
         return self.calls[-1]
 
-    def argue(self, call: PartialCall, text: str | None) -> None:
+    def add_arguments(self, call: PartialCall, text: str | None) -> None:
         if text:
             call.arguments += text
             self._on_delta("arguments", text, call)
+
+    argue = add_arguments  # Its released name.
 
 
 class Provider(Protocol):

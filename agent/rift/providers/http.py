@@ -16,9 +16,11 @@ from typing import Any
 import httpx
 
 from rift.cancel import TICK, Cancel
-from rift.errors import ContextOverflow, ProviderError
+from rift.errors import ProviderError
 from rift.messages import Json
 from rift.providers import wire
+from rift.providers.base import Reply
+from rift.providers.refusals import error_of
 
 RETRIES = 2
 SILENCE = 900  # Seconds. A local model reads a long prompt without a word.
@@ -100,62 +102,71 @@ class Client:
         self._headers = {"content-type": "application/json", **headers}
 
     def json(self, path: str, cancel: Cancel, body: Json | None = None, timeout: float = 10) -> Any:
-        with closing(self._opened(path, body, cancel, timeout, retries=0)) as chunks:
+        with closing(self._opened(path, body, cancel, timeout)) as chunks:
             return json.loads(body_of(chunks, _MAX_BODY))
 
     def stream(
-        self, path: str, body: Json, cancel: Cancel, decode: Callable[[Iterator[bytes]], None]
+        self,
+        path: str,
+        body: Json,
+        cancel: Cancel,
+        decode: Callable[[Iterator[bytes]], None],
+        reply: Reply | None = None,
     ) -> None:
-        with closing(self._opened(path, body, cancel, SILENCE, RETRIES)) as chunks, wire.shaped():
-            decode(chunks)
+        """A passing fault is tried again, unless `decode` has put some output in `reply`."""
+        for attempt in range(RETRIES + 1):
+            try:
+                with closing(self._opened(path, body, cancel, SILENCE)) as chunks, wire.shaped():
+                    decode(chunks)
+                return
+            except ProviderError as error:
+                has_output = reply.has_output if reply else error.status is None
+                if not error.may_pass or has_output or attempt == RETRIES:
+                    raise
+                backoff = 0.5 * 2**attempt * random.uniform(0.75, 1)
+                cancel.sleep(backoff if error.retry_after is None else error.retry_after)
 
     def _opened(
-        self, path: str, body: Json | None, cancel: Cancel, timeout: float, retries: int
+        self, path: str, body: Json | None, cancel: Cancel, timeout: float
     ) -> Generator[bytes, None, None]:
         content = body and json.dumps(body, ensure_ascii=False).encode(errors="replace")
         options: Json = {"timeout": timeout, "headers": self._headers, "content": content}
-        for attempt in range(retries + 1):
-            wait: float | None = 0.5 * 2**attempt * random.uniform(0.75, 1)
-            has_begun = False
-            parts = exchange("POST" if body else "GET", self.url + path, cancel, **options)
+        method = "POST" if body else "GET"
+        with closing(exchange(method, self.url + path, cancel, **options)) as parts:
             try:
                 response: httpx.Response = next(parts)
-                if has_begun := response.is_success:
-                    yield from parts
-                    return
-                error = self._refusal(response.status_code, body_of(parts, 1 << 16))
-                wait = _wait(response, error, wait or 0)
+                if not response.is_success:
+                    raise self._refusal(response, body_of(parts, 1 << 16))
             except ConnectionError as fault:
-                if has_begun:
-                    raise ProviderError(f"{wire.CUT_SHORT} ({fault})") from None
                 advice = "Start it (`ollama serve`), or name another with --host."
                 error = ProviderError(f"No model server answers at {self.url} ({fault}). {advice}")
-            finally:
-                parts.close()
-            if wait is None or attempt == retries:
-                raise error
-            cancel.sleep(wait)
+                error.may_pass = True
+                raise error from None
+            try:
+                yield from parts
+            except ConnectionError as fault:
+                raise wire.cut_short(fault) from None
 
-    def _refusal(self, status: int, body: bytes) -> ProviderError:
+    def _refusal(self, response: httpx.Response, body: bytes) -> ProviderError:
+        status = response.status_code
         if status in (401, 403):  # The body may quote the key.
             advice = "Check this provider's api_key or api_key_env, or run /auth."
             return ProviderError(f"{self.url} refused the API key ({status}). {advice}", status)
-        return wire.failure(body.decode(errors="replace"), status)
+        error = error_of(body.decode(errors="replace"), status)
+        if (advised := response.headers.get("x-should-retry")) and type(error) is ProviderError:
+            error.may_pass = advised == "true"
+        error.retry_after = _asked_wait(response.headers)
+        if (error.retry_after or 0) > _LONGEST_WAIT:
+            error.may_pass = False
+        return error
 
 
-def _wait(response: httpx.Response, error: ProviderError, backoff: float) -> float | None:
-    """Seconds until the next try, or None if there should be none."""
-    status, headers = response.status_code, response.headers
-    is_passing = status in (408, 409, 429) or (status >= 500 and "not supported" not in str(error))
-    advice = headers.get("x-should-retry", str(is_passing).lower())
-    if advice != "true" or isinstance(error, ContextOverflow):
-        return None
-    asked = backoff
+def _asked_wait(headers: httpx.Headers) -> float | None:
+    """The seconds that the server wants before the next try, if it says."""
     with suppress(ValueError, TypeError):
         if "retry-after-ms" in headers:
-            asked = float(headers["retry-after-ms"]) / 1000
-        elif (after := headers.get("retry-after", "")).replace(".", "").isdigit():
-            asked = float(after)
-        else:
-            asked = parsedate_to_datetime(after).timestamp() - time.time()
-    return asked if asked <= _LONGEST_WAIT else None
+            return float(headers["retry-after-ms"]) / 1000
+        if (after := headers.get("retry-after", "")).replace(".", "").isdigit():
+            return float(after)
+        return parsedate_to_datetime(after).timestamp() - time.time()
+    return None

@@ -1,20 +1,20 @@
 """Ollama's own API, which alone lets a request choose its window."""
 
 import json
+import re
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 from rift.cancel import Cancel
 from rift.errors import ProviderError
 from rift.messages import Json, Message, Usage
-from rift.providers import wire
+from rift.providers import history, wire
 from rift.providers.base import Endpoint, ModelInfo, Reply, Request
 from rift.providers.http import Client
 
 _THINK = {"on": True, "off": False, "minimal": "low", "xhigh": "max"}
-_AS_TEXT = """
-
-Tools: {}
-To call one, reply with <tool_call>{{"name": "...", "arguments": {{...}}}}</tool_call> and stop."""
+_NO_TOOLS = re.compile("does not support tools|roles must alternate")
 
 
 class Ollama:
@@ -22,6 +22,7 @@ class Ollama:
         headers = {"authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
         self._client = Client(endpoint.url.rstrip("/"), headers)
         self._refuses_think: set[tuple[str, str | None]] = set()
+        self._refuses_tools: set[str] = set()
 
     def models(self, cancel: Cancel) -> list[str]:
         with wire.shaped():
@@ -34,9 +35,13 @@ class Ollama:
                 shown = self._client.json("/api/show", cancel, {"model": model})
                 facts = shown.get("model_info") or {}
                 window = facts.get(f"{facts.get('general.architecture')}.context_length")
+                weights = facts.get("general.parameter_count")
+                info = ModelInfo(window, sets_window=True, parameters=weights)
                 if (can := shown.get("capabilities")) is None:
-                    return ModelInfo(window, sets_window=True)
-                return ModelInfo(window, "tools" in can, "thinking" in can, "vision" in can, True)
+                    return info
+                return replace(
+                    info, tools="tools" in can, thinking="thinking" in can, vision="vision" in can
+                )
         except ProviderError as error:
             if error.status != 404:
                 raise
@@ -45,37 +50,48 @@ class Ollama:
         raise ProviderError(f"{self._client.url} has no model {model}. {advice}", 404)
 
     def stream(self, request: Request, reply: Reply, cancel: Cancel) -> None:
-        body, choice = encode(request), (request.model, request.reasoning)
+        if request.model in self._refuses_tools:
+            request = replace(request, info=replace(request.info, tools=False))
+        body = encode(request)
+        choice = (request.model, request.reasoning)
         if choice in self._refuses_think:
             body.pop("think", None)
         try:
-            self._client.stream("/api/chat", body, cancel, lambda chunks: decode(chunks, reply))
+            self._client.stream("/api/chat", body, cancel, partial(decode, reply=reply), reply)
+            return
         except ProviderError as error:
-            if error.status != 400 or "think" not in body or "think" not in str(error):
+            if error.status == 400 and "think" in body and "think" in str(error):
+                self._refuses_think.add(choice)
+            elif request.info.tools and _NO_TOOLS.search(str(error)) and not reply.has_output:
+                self._refuses_tools.add(request.model)
+            else:
                 raise
-            self._refuses_think.add(choice)
-            self.stream(request, reply, cancel)
+        self.stream(request, reply, cancel)
 
 
 def encode(request: Request) -> Json:
-    system, native = request.system, request.info.tools
-    if request.tools and not native:
-        system += _AS_TEXT.format(json.dumps(list(request.tools), separators=(",", ":")))
-    messages = [_message(each) if native else _as_text(each) for each in request.messages]
-    options = {"temperature": request.temperature, "num_predict": request.max_tokens}
-    options = {name: value for name, value in options.items() if value is not None}
+    system = request.system
+    if not request.info.tools:
+        system = history.system_with_tools(system, request.tools)
+    rules = history.Rules(own_ids_of=request.name, tools_as_text=not request.info.tools)
+    messages = history.accepted(request.messages, rules)
+    options = dict(request.dials)
+    if request.max_tokens is not None:
+        options["num_predict"] = request.max_tokens
     body: Json = {
         "model": request.model,
-        "messages": [{"role": "system", "content": system}, *messages],
+        "messages": [{"role": "system", "content": system}, *map(_message, messages)],
         "options": {**options, **request.options, "num_ctx": request.window},
         # Otherwise a long request silently loses its oldest messages, the task first.
         "truncate": False,
         "shift": False,
     }
-    if request.tools and native:
+    if request.tools and request.info.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
     if request.reasoning and request.info.thinking is not False:
         body["think"] = _THINK.get(request.reasoning, request.reasoning)
+    if request.reply_schema:
+        body["format"] = request.reply_schema
     return body
 
 
@@ -94,15 +110,6 @@ def _message(message: Message) -> Json:
     return {"role": message.role, "content": message.content} | {k: v for k, v in more.items() if v}
 
 
-def _as_text(message: Message) -> Json:
-    """For a model whose template knows no tools."""
-    if message.role == "tool":
-        return {"role": "user", "content": f"<tool_response>{message.content}</tool_response>"}
-    calls = (json.dumps({"name": c.name, "arguments": c.arguments}) for c in message.tool_calls)
-    content = message.content + "".join(f"<tool_call>{call}</tool_call>" for call in calls)
-    return _message(Message(message.role, content, message.images))
-
-
 def decode(chunks: Iterable[bytes], reply: Reply) -> None:
     for found in map(wire.record, filter(bytes.strip, wire.lines(chunks))):
         message = found.get("message") or {}
@@ -110,11 +117,11 @@ def decode(chunks: Iterable[bytes], reply: Reply) -> None:
         reply.say(message.get("content"))
         for each in message.get("tool_calls") or []:
             call = reply.call(each.get("id") or "", str(each["function"]["name"]))
-            reply.argue(call, json.dumps(each["function"].get("arguments") or {}))
+            reply.add_arguments(call, json.dumps(each["function"].get("arguments") or {}))
         if found.get("done"):
             names = ("prompt_eval_count", "eval_count", "prompt_eval_cached_count")
             read, written, cached = (int(found.get(name) or 0) for name in names)
             reply.usage = Usage(read, written, cached)
             reply.stop = "length" if found.get("done_reason") == "length" else "completed"
             return
-    raise ProviderError(wire.CUT_SHORT)
+    raise wire.cut_short()

@@ -1,38 +1,54 @@
 """Estimated cost, from US dollars for each million tokens."""
 
-import re
 from dataclasses import replace
 
 from rift.messages import Json, Usage
+from rift.providers.catalog import claude_release
 
 # Anthropic's list prices in December 2026: input, output, and a cache read's share of input.
 _CLAUDE = {
-    "fable-5-1": (10, 50, 0.025),
-    "fable-5": (10, 50, 0.1),
-    "opus-5-5": (4, 20, 0.05),
-    **dict.fromkeys(("opus-5", "opus-4-8", "opus-4-7", "opus-4-6", "opus-4-5"), (5, 25, 0.1)),
-    **dict.fromkeys(("opus-4-1", "opus-4"), (15, 75, 0.1)),
-    "sonnet-5-5": (2, 10, 0.05),
-    "sonnet-5": (2, 10, 0.1),
-    **dict.fromkeys(("sonnet-4-6", "sonnet-4-5", "sonnet-4"), (3, 15, 0.1)),
-    "haiku-4-5": (1, 5, 0.1),
+    **{(line, 5.2): (8, 40, 0.025) for line in ("fable", "mythos")},
+    **{(line, 5.1): (10, 50, 0.025) for line in ("fable", "mythos")},
+    **{(line, 5.0): (10, 50, 0.1) for line in ("fable", "mythos")},
+    ("opus", 5.5): (4, 20, 0.05),
+    **{("opus", version): (5, 25, 0.1) for version in (5.0, 4.8, 4.7, 4.6, 4.5)},
+    **{("opus", version): (15, 75, 0.1) for version in (4.1, 4.0, 3.0)},
+    ("sonnet", 5.5): (2, 10, 0.05),
+    ("sonnet", 5.0): (2, 10, 0.1),
+    **{("sonnet", version): (3, 15, 0.1) for version in (4.6, 4.5, 4.0, 3.7, 3.5)},
+    ("haiku", 5.5): (0.1, 0.5, 0.1),
+    ("haiku", 4.5): (1, 5, 0.1),
+    ("haiku", 3.5): (0.8, 4, 0.1),
 }
+_LONG_PROMPT = 100_000  # Tokens, past which these prices hold instead.
+_CLAUDE_LONG = {("haiku", 5.5): (0.5, 2.5, 0.1)}
 
 
 def priced(usage: Usage, model: str, pricing: dict[str, Json]) -> Usage:
-    """The longest key of `pricing` that is in the model's name wins."""
-    claude = re.search(r"claude-(.+?)(?:-\d{8})?$", model.replace(".", "-"))
+    """The longest key of `pricing` in the model's name wins, and then what the server charged."""
     if keys := [key for key in pricing if key.lower() in model.lower()]:
         rates = pricing[max(keys, key=len)]
-    elif claude and claude[1] in _CLAUDE:
-        read, written, share = _CLAUDE[claude[1]]
-        rates = {"input": read, "output": written}
-        rates |= {"cache_read": read * share, "cache_write": read * 1.25}
     else:
+        rates = _list_prices(model, usage.input_tokens) if usage.cost is None else {}
+    if not rates:
         return usage
+    rates = dict.fromkeys(("cache_read", "cache_write"), rates["input"]) | rates
     fresh = usage.input_tokens - usage.cache_read_tokens - usage.cache_write_tokens
     cost = fresh * rates["input"] + usage.output_tokens * rates["output"]
-    rates = dict.fromkeys(("cache_read", "cache_write"), rates["input"]) | rates
     cost += usage.cache_read_tokens * rates["cache_read"]
     cost += usage.cache_write_tokens * rates["cache_write"]
     return replace(usage, cost=cost / 1e6)
+
+
+def _list_prices(model: str, input_tokens: int) -> Json:
+    table = _CLAUDE | _CLAUDE_LONG if input_tokens > _LONG_PROMPT else _CLAUDE
+    release = claude_release(model)
+    if not release or release not in table:
+        return {}
+    read, written, share = table[release]
+    return {
+        "input": read,
+        "output": written,
+        "cache_read": read * share,
+        "cache_write": read * 1.25,
+    }

@@ -1,20 +1,33 @@
 """Bytes in, records out: line-delimited JSON and server-sent events."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
-from rift.errors import ContextOverflow, ProviderError
+import orjson
+
+from rift.errors import ProviderError
 from rift.messages import Json
+from rift.providers.refusals import error_of
 
 MAX_LINE = 32 << 20
 CUT_SHORT = "The server closed the stream before the reply was whole. Try again."
-_OVERFLOW = re.compile(
-    "exceed_context_size|exceeds the context length|maximum context length"
-    "|greater than the context length|prompt is too long|context_length_exceeded"
-)
-_WINDOW = re.compile(r'"n_ctx": ?(\d+)|maximum context length is (\d+)|tokens > (\d+) maximum')
+# A pair of surrogates or an escaped backslash, or else half a pair, which is no character.
+_SURROGATES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+
+failure = error_of  # Its released name.
+
+
+def cut_short(cause: object = None) -> ProviderError:
+    error = ProviderError(f"{CUT_SHORT} ({cause})" if cause else CUT_SHORT)
+    error.may_pass = True
+    return error
+
+
+def has_version(url: str) -> bool:
+    """As `/v1`, `/v1beta/openai` and `/api/paas/v4` have."""
+    return bool(re.search(r"/v\d[\w.]*(?:/|$)", urlsplit(url).path))
 
 
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -37,6 +50,10 @@ def events(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for line in lines(chunks):
         if line.startswith(b"data:"):
             data.append(line[5:].removeprefix(b" "))
+        elif line.startswith(b"error:"):  # As older builds of llama.cpp send one.
+            raise error_of(line[6:].decode(errors="replace"), None)
+        elif line.startswith(b"{") and not data:  # A server that answers without a stream.
+            yield line
         elif not line and data:
             yield b"\n".join(data)
             data = []
@@ -46,27 +63,14 @@ def events(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def record(data: bytes) -> Json:
     """Each protocol may report an error after status 200."""
+    text = data.decode(errors="replace")
     try:
-        found = json.loads(data.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        raise ProviderError(CUT_SHORT) from None
-    if found.get("error"):
-        raise failure(data.decode(errors="replace"), None)
+        found = orjson.loads(_SURROGATES.sub(lambda part: part[1] or "\ufffd", text))
+    except orjson.JSONDecodeError:
+        raise cut_short() from None
+    if found.get("error") or "error" in (found.get("type"), found.get("object")):
+        raise error_of(text, None)
     return dict(found)
-
-
-def failure(body: str, status: int | None) -> ProviderError:
-    try:
-        error = json.loads(body)
-        error = error.get("error", error)
-        said = error if isinstance(error, str) else str(error["message"])
-    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):
-        said = body
-    said = " ".join(said.split())[:400]
-    if _OVERFLOW.search(body):
-        window = _WINDOW.search(body)
-        return ContextOverflow(said, int("".join(window.groups(""))) if window else None)
-    return ProviderError(f"The server answered{f' {status}' * bool(status)}: {said}", status)
 
 
 @contextmanager

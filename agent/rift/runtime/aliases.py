@@ -37,6 +37,7 @@ _ARGUMENTS = {
     "fact": "text memory content",
 }
 _REMARKS = ("description", "explanation", "reason", "why", "justification", "title", "thought")
+_JSON_FILE = re.compile(r"(?i)\.(?:\w*json[c5]?|ipynb|webmanifest|\w+rc|code-workspace)$")
 _TYPES: dict[str, type | tuple[type, ...]] = {
     "string": str,
     "integer": int,
@@ -74,7 +75,16 @@ def renamed(given: Json, parameters: Json) -> Json:
         ours = _match(name, free, _ARGUMENTS)
         name = ours if ours and ours not in given and ours not in found else name
         found[name] = _converted(value, _types(known.get(name)))
+    is_data = isinstance(found.get("content"), dict | list)
+    wants_text = _types(known.get("content")) == ["string"]
+    if is_data and wants_text and _JSON_FILE.search(str(found.get("path"))):
+        found["content"] = json.dumps(found["content"], indent=2, ensure_ascii=False) + "\n"
     return found
+
+
+def sendable(name: str) -> str:
+    """A made-up tool's name, in the characters that servers take back."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64] or "unnamed"
 
 
 def _types(schema: object) -> list[str]:

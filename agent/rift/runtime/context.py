@@ -14,6 +14,7 @@ from rift.runtime import estimate
 from rift.runtime.conversation import Conversation, interrupted
 
 PRUNED = "[Old output removed. Call the tool again if you need it.]"
+_PRUNED_ARGUMENT = "[Old text removed from this call. Read the file if you need it.]"
 _UNSEEN = "[The server refused the image.]"
 _SHORT = 200  # Characters that are not worth pruning.
 _TARGET = 0.5  # The share of the room that a compaction aims to leave filled.
@@ -53,7 +54,8 @@ class Context:
         recent = self._conversation.messages[max(self._start(), self._pruned) :]
         return any(message.call_id == call_id for message in recent)
 
-    def view(self, end: int | None = None) -> list[Message]:
+    def view(self, end: int | None = None, *, unpruned: bool = False) -> list[Message]:
+        pruned = 0 if unpruned else self._pruned
         messages, summary = self._conversation.messages[:end], self._summary()
         results = {each.call_id: each.content for each in messages if each.call_id}
         readable: set[str | None] = set()
@@ -67,12 +69,12 @@ class Context:
                 message = replace(message, content=f"{message.content}\n{_UNSEEN}", images=())
             if at < self._rewritten and message.thinking_blocks:
                 message = replace(message, thinking_blocks=())
-            if at < self._pruned:
+            if at < pruned:
                 message = _pruned(message)
             elif message.same_as in results and message.same_as not in readable:
                 readable.add(message.same_as)
                 message = replace(message, content=results[message.same_as or ""])
-            readable |= {message.call_id} if at >= self._pruned else set()
+            readable |= {message.call_id} if at >= pruned else set()
             shown.append(message)
         return list(_paired(shown))
 
@@ -108,7 +110,7 @@ class Context:
         if not everything and self.raw(self.view()) - self.prefix <= room * _TARGET:
             return
         cut = len(messages) if everything else self._cut(room // 4)
-        if len(older := self.view(cut)) > (1 if everything else 2) and room > 0:
+        if len(older := self.view(cut, unpruned=True)) > (1 if everything else 2) and room > 0:
             self._conversation.add(replace(summarise(older, room // 4), covers=cut))
             self.restart()
 
@@ -140,7 +142,7 @@ def _with_texts(message: Message, change: Callable[[str], str]) -> Message:
 
 def _pruned(message: Message) -> Message:
     if message.role != "tool":
-        return _with_texts(message, lambda text: text if len(text) < 600 else f"{text[:200]}...")
+        return _with_texts(message, lambda text: text if len(text) < 600 else _PRUNED_ARGUMENT)
     is_short = len(message.content) <= _SHORT and not message.same_as and not message.images
     return message if is_short else replace(message, content=PRUNED, images=())
 

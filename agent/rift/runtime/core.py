@@ -92,6 +92,7 @@ class Runtime(Shorthand):
             model_options=model_options,
             max_tokens=max_tokens,
         )
+        self.models.notify = self.host.notify
         self.models.name = model
         self.models.reasoning = level_of(reasoning)
         self.operations = Operations()

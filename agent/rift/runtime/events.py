@@ -121,8 +121,8 @@ class AfterToolCall(Event):
 
 @dataclass(frozen=True)
 class TurnEnd(Event):
-    # completed, length, refused, max_steps, loop, no_answer, guardrail_blocked, interrupted,
-    # cancelled or error
+    # completed, length, refused, max_steps, loop, no_answer, nothing_ran, gave_up,
+    # guardrail_blocked, interrupted, cancelled or error
     stop_reason: str
     usage: Usage | None
     cost: float | None
@@ -211,7 +211,7 @@ class AgentEnd(Event):
     steps: int
 
 
-# Only hooks get these three.
+# Only hooks get these.
 
 
 @dataclass(frozen=True)
@@ -223,6 +223,19 @@ class BeforePrompt(Event):
 @dataclass(frozen=True)
 class BeforeRequest(Event):
     messages: list[Message]
+
+
+@dataclass(frozen=True)
+class BeforeStep(Event):
+    lost_replies: int  # In a row, just before this step.
+    reply: Message | None = None  # A hook may give one, and the model is then not asked.
+
+
+@dataclass(frozen=True)
+class BeforeTurnEnd(Event):
+    reason: str
+    answer: str
+    notice: str = ""  # A hook may give one for the model, and the turn then goes on.
 
 
 @dataclass(frozen=True)

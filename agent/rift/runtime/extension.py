@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 Hook = Callable[[Any, "Runtime"], Any]
 HOOKS = (
     *("before_prompt", "before_request", "before_tool_call", "after_tool_call", "after_response"),
-    *("turn_end", "stream", "session_start", "session_end"),
+    *("before_step", "before_turn_end", "turn_end", "stream", "session_start", "session_end"),
 )
 CORE_SETTINGS = (
     *("version", "host", "model", "models", "providers", "num_ctx", "temperature", "effort"),
-    *("max_iterations", "approve", "permissions", "pricing", "theme", "terminal_bell"),
+    *("max_iterations", "approve", "permissions", "pricing", "theme", "terminal_bell", "sampling"),
 )
 
 

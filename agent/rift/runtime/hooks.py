@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rift.cancel import current
-from rift.errors import Blocked, Cancelled
+from rift.errors import Blocked, Cancelled, GaveUp
 from rift.runtime.awaiting import completed
 from rift.runtime.events import Event
 
@@ -52,7 +52,7 @@ class Hooks:
                 if (value := completed(hook(event, self._runtime), current())) is not None:
                     event = changed(event, value)
             except Exception as error:
-                if isinstance(error, Blocked | Cancelled) and name.startswith("before_"):
+                if isinstance(error, Blocked | Cancelled | GaveUp) and name.startswith("before_"):
                     raise
                 said = f"The {name} hook of {owner} failed: {error!r}"
                 # A notice is an event, which a failing stream hook would be told of in turn.

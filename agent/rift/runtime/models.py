@@ -1,18 +1,20 @@
 """From a model's name to its provider, and the choices that go with each request."""
 
 import copy
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from rift import providers
 from rift.cancel import Cancel
-from rift.errors import ConfigurationError, ProviderError
+from rift.errors import ConfigurationError, ProviderError, ServerLoading
 from rift.messages import Json, Message
 from rift.providers.base import LEVELS, Endpoint, ModelInfo, Provider, Reply, Request
 from rift.providers.prices import priced
+from rift.runtime import estimate, sampling
 from rift.runtime.ports import Keys
 
 DEFAULT_HOST = "http://localhost:11434"
@@ -23,6 +25,10 @@ KNOWN: dict[str, Json] = {
     "openrouter": {"base_url": "https://openrouter.ai/api", "api_key_env": "OPENROUTER_API_KEY"},
 }
 _NATIVE_TOOLS = {"web_search": {"type": "web_search_20250305", "name": "web_search"}}
+LOADING_SECONDS = 600  # How long a server that says that it is loading is waited for.
+UNAVAILABLE_SECONDS = 90  # And one without a key, that gives no reason for its 503.
+
+Found = TypeVar("Found")
 
 
 def address(url: str) -> str:
@@ -52,7 +58,12 @@ class Models:
         self.settings: Json = {}
         self.chosen_host: str | None = None
         self.custom: dict[str, Callable[[Json], Provider]] = {}
-        self._env, self._options = env, options
+        self.notify: Callable[[str, str], object] = lambda *_: None  # A message, and its level.
+        self.flag_dials: Json = {}  # For every model. They beat the config.
+        self._chosen_dials: dict[str, Json] = {}  # By model. They beat all, and None unsets one.
+        self._longest_answered: dict[tuple[str, str], int] = {}
+        self._env = env
+        self._options = options
         self._connected: dict[object, Provider] = {}
         self._infos: dict[tuple[str, str], ModelInfo] = {}
 
@@ -105,7 +116,7 @@ class Models:
             return self._connected[connect]
         entry = self.providers[prefix]
         protocol = entry.get("protocol") or (prefix if prefix in providers.PROTOCOLS else "openai")
-        endpoint = Endpoint(address(entry["base_url"]), protocol, self.key(prefix))
+        endpoint = Endpoint(address(entry["base_url"]), protocol, self.key(prefix), prefix)
         return self._connected.setdefault(endpoint, providers.connect(endpoint))
 
     def describe(self, cancel: Cancel, name: str | None = None) -> ModelInfo:
@@ -115,16 +126,82 @@ class Models:
             self._infos[place] = self.provider(prefix, cancel).describe(model, cancel)
         return self._infos[place]
 
+    def await_ready(self, cancel: Cancel) -> ModelInfo:
+        """Describe the model, once its server has loaded it."""
+        return self._patiently(lambda: self.describe(cancel), cancel)
+
+    def _patiently(self, work: Callable[[], Found], cancel: Cancel) -> Found:
+        """Try again for as long as a server may take to load its model."""
+        started = time.monotonic()
+        pause = 0.0
+        while True:
+            try:
+                return work()
+            except ProviderError as error:
+                if time.monotonic() - started >= self._patience(error):
+                    raise
+                if not pause:
+                    self.notify(f"Waiting for {self.name} to load. {error}", "info")
+            pause = min(pause + 0.5, 2)
+            cancel.sleep(pause)
+
+    def _patience(self, error: ProviderError) -> float:
+        if isinstance(error, ServerLoading):
+            return LOADING_SECONDS
+        prefix, _ = self.split(self.name)
+        is_hosted = prefix in self.custom or (prefix and self.key(prefix))
+        return (
+            UNAVAILABLE_SECONDS if error.status == 503 and error.may_pass and not is_hosted else 0
+        )
+
+    @property
+    def info(self) -> ModelInfo:
+        """Empty until the model has been described."""
+        return self._infos.get((self.host, self.name), ModelInfo())
+
+    @property
+    def resolved_name(self) -> str:
+        """The model's name, where `name` is a role."""
+        return str(self.settings.get("models", {}).get(self.name, self.name))
+
+    @property
+    def dials(self) -> Json:
+        """Each sampling setting that is in force for this model."""
+        found = sampling.configured(self.settings, self.resolved_name)
+        if self._options.get("max_tokens"):
+            found["max_tokens"] = self._options["max_tokens"]
+        found |= self.flag_dials | self.chosen_dials
+        return {name: value for name, value in found.items() if value is not None}
+
+    @property
+    def chosen_dials(self) -> Json:
+        return self._chosen_dials.get(self.resolved_name, {})
+
+    def set_dials(self, dials: Json) -> None:
+        """For this model. The table is replaced, since a copy of these Models shares it."""
+        self._chosen_dials = self._chosen_dials | {self.resolved_name: self.chosen_dials | dials}
+
+    def reset_dials(self) -> None:
+        self._chosen_dials = self._chosen_dials | {self.resolved_name: {}}
+
+    @property
+    def longest_answered(self) -> int:
+        """The tokens of the longest request to which this model has replied."""
+        return self._longest_answered.get((self.host, self.name), 0)
+
+    def note_answered(self, tokens: int) -> None:
+        self._longest_answered[self.host, self.name] = max(tokens, self.longest_answered)
+
     @property
     def window(self) -> int:
-        info = self._infos.get((self.host, self.name), ModelInfo())
+        info = self.info
         wanted = self.settings.get("num_ctx") or (None if info.sets_window else info.window)
         return min(int(wanted or DEFAULT_WINDOW), info.window or 1 << 62)
 
     @property
     def reserve(self) -> int:
         """Tokens of the window that are kept for the reply."""
-        wanted = min(self._options.get("max_tokens") or 0, self.window // 2)
+        wanted = min(self.dials.get("max_tokens", 0), self.window // 2)
         return max(min(self.window // 4, 16384), wanted)
 
     def shrink(self, window: int) -> None:
@@ -156,7 +233,10 @@ class Models:
         cancel: Cancel,
         **changes: Any,
     ) -> None:
-        (prefix, model), info = self.split(self.name), self.describe(cancel)
+        prefix, model = self.split(self.name)
+        info = self.await_ready(cancel)
+        dials = self.dials
+        size = estimate.prefix(system, tools) + sum(map(estimate.message, messages))
         native = [
             given if isinstance(given, dict) else _NATIVE_TOOLS.get(name, {"type": name})
             for name, given in (self._options.get("native_tools") or {}).items()
@@ -164,15 +244,22 @@ class Models:
         ]
         request = Request(
             *(model, system, messages, tools, self.window),
-            max_tokens=min(self._options.get("max_tokens") or 0, self.reserve) or None,
-            temperature=self.settings.get("temperature"),
+            max_tokens=min(dials.pop("max_tokens", 0), self.reserve) or None,
+            temperature=dials.pop("temperature", None),
+            sampling=dials,
             reasoning=self.reasoning,
             options=self._options.get("model_options") or {},
             native_tools=native,
             info=info,
+            name=self.name,
+            room=self.window - size * 3 // 2,  # The estimate may be that far out.
         )
+        request = replace(request, **changes)
+        provider = self.provider(prefix, cancel)
         try:
-            self.provider(prefix, cancel).stream(replace(request, **changes), reply, cancel)
+            self._patiently(lambda: provider.stream(request, reply, cancel), cancel)
+            for warning in reply.warnings:
+                self.notify(warning, "warning")
         finally:
             reply.usage = priced(reply.usage, model, self.settings.get("pricing", {}))
 

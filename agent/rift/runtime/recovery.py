@@ -1,157 +1,173 @@
-"""Tool calls and thinking that a model wrote as text, in the syntax of its family."""
+"""What a reply's text is: thinking, calls that were written as text, or the answer."""
 
-import ast
-import json
 import re
-import warnings
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
 
-from rift.messages import Json
+from rift.runtime import aliases, call_forms
+from rift.runtime.call_forms import TAGGED, UNTAGGED, Call, Span
 
-Call = tuple[str, Json]
 MAX_TEXT = 1 << 20
-_MAX_TRIES = 64  # Of one form, in one reply. Each may read to the end of the text.
-_JSON = json.JSONDecoder(strict=False)
-_NAME = r"([\w.-]{1,80})"
+_MAX_TAGS = 20_000
 # What is left around a call once it has been taken out.
 _WRAPPING = re.compile(
-    r"</?tool_calls?>|</function>|<\|(?:python_tag|python_end|call|eom_id|tool_call\w*|end)\|>"
-    r"|<\|start\|>assistant|</?｜[^<>]{0,40}>|<tool_call\|>|```\w*\s*```"
+    r"</?(?:\w+:)?(?:tools?(?:_?calls?|_use|_code)?|function(?:_calls?)?|json|xml|call|action)>"
+    r"|<\|(?:python_tag|python_end|call|eom_id|tool_call\w*|end)\|>|\[END_TOOL_REQUEST\]"
+    r"|<\|start\|>assistant|</?｜[^<>]{0,40}>|<tool_call\|>|```\w*[\s,;]*```|\A\s*```\s*\Z"
 )
-_GEMMA = re.compile(r'<\|"\|>(.*?)<\|"\|>|(\w+)(?=\s*:)', re.DOTALL)
+_ANY_WRAPPING = re.compile(r"</?[^<>\s]{1,40}>|```\w*|[\s,;.]+")
+_THINKING_TAG = re.compile(
+    r"""(?P<opens> <(?:seed:)?think(?:ing)?> | \[THINK\] | ◁think▷
+          | <\|channel\|>analysis<\|message\|> | <\|channel>thought )
+      | </(?:seed:)?think(?:ing)?> | \[/THINK\] | ◁/think▷ | <channel\|>
+      | <\|end\|><\|start\|>assistant (?:<\|channel\|>final<\|message\|>)?""",
+    re.VERBOSE,
+)
+# Only a tool or the user writes these.
+_OTHER_SPEAKER = re.compile(
+    r"<\|?(?:tool|function)[_-]?(?:response|result|output)s?\b|\[TOOL_RESULTS?\]|<｜tool▁output"
+    r"|```tool_outputs?|<\|?observation\|?>|<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>"
+    r"|<\|start\|>functions|(?m:^(?:Observation|Tool (?:result|response|output)):)"
+)
+_EXAMPLE = re.compile(
+    r"(?i)\b(?:example|e\.g|for instance|looks? like|would|could|format|syntax)\b"
+)
+_INTENT = re.compile(r"(?i)\b(?:I(?:'ll| will| need to| am going to)|let(?: me|'s))\b[^\n]*\s*\Z")
+_OPENING = re.compile(
+    r"(?<!`)(?:<tool_calls?>|<function[=_]|\[TOOL_CALLS\]|<\|tool_call|<(?:\w+:)?invoke name=)"
+)
+_UNTAGGED_OPENING = re.compile(
+    r"""\A (?: \s | ```\w* | <\w+> )* (?:
+        \[ ([\w.]+) \( \w+ =
+      | \[? \s* \{ \s* ["']? (?: name | tool | tool_name | function ) ["']? \s* : \s* ["'] ([\w.-]+)
+        ["'] \s* , \s* ["']? (?: arguments | args | parameters | params | input ) \b
+    )""",
+    re.VERBOSE,
+)
 
 
-def _named(value: object) -> list[Call]:
-    """From `{"name": ..., "arguments": ...}`, or a list of those."""
-    calls = []
-    for each in value if isinstance(value, list) else [value]:
-        each = each.get("function", each) if isinstance(each, dict) else None
-        if not isinstance(each, dict) or not isinstance(each.get("name"), str):
-            raise ValueError("not a call")
-        given = next(
-            (each[key] for key in ("arguments", "parameters", "args") if key in each), None
-        )
-        if given is None and len(each) > 1:
-            raise ValueError("some other object with a name")
-        calls.append(
-            (each["name"], _object(json.loads(given) if isinstance(given, str) else given))
-        )
-    return calls
+def _is_too_long(text: str) -> bool:
+    return len(text) > MAX_TEXT or text.count("<") > _MAX_TAGS
 
 
-def _object(value: object) -> Json:
-    if not isinstance(value, dict | None):
-        raise ValueError("not an object")
-    return value or {}
+def _outside_calls(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Each match that is neither in a call's arguments nor quoted as code."""
+    if _is_too_long(text) or not pattern.search(text):
+        return
+    spans = list(call_forms.spans(text, TAGGED + UNTAGGED))
+    for found in pattern.finditer(text):
+        at = found.start()
+        is_quoted = text[at - 1 : at] in ("`", '"', "'") and text[found.end() :][:1] == text[at - 1]
+        if not is_quoted and not any(span.start <= at < span.end for span in spans):
+            yield found
 
 
-def _json_after(found: re.Match[str]) -> tuple[list[Call], int]:
-    value, end = _JSON.raw_decode(found.string, found.end())
-    return [(found[1], _object(value))] if found.lastindex else _named(value), end
-
-
-def _tagged(pattern: str) -> Callable[[re.Match[str]], tuple[list[Call], int]]:
-    """Each value stays text, which the tool's schema then gives its type."""
-    return lambda found: ([(found[1], dict(re.findall(pattern, found[2], re.DOTALL)))], found.end())
-
-
-def _gemma(found: re.Match[str]) -> tuple[list[Call], int]:
-    text = _GEMMA.sub(lambda part: json.dumps(part[2] or part[1]), found[2])
-    return [(found[1], _object(json.loads(text)))], found.end()
-
-
-def _python(found: re.Match[str]) -> tuple[list[Call], int]:
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(found[1].strip(), mode="eval").body
-    calls = []
-    for node in tree.elts if isinstance(tree, ast.List) else [tree]:
-        if not isinstance(node, ast.Call) or node.args:
-            raise ValueError("not a call with named arguments")
-        given = {str(word.arg): ast.literal_eval(word.value) for word in node.keywords}
-        calls.append((ast.unparse(node.func), json.loads(json.dumps(given))))
-    return calls, found.end()
-
-
-_Form = tuple[str, Callable[[re.Match[str]], tuple[list[Call], int]]]
-_TAGGED: list[_Form] = [
-    (r"(?:<tool_call>|<\|python_tag\|>|\[TOOL_CALLS\])\s*(?=[\[{])", _json_after),
-    (rf"<function={_NAME}>\s*(?={{)", _json_after),
-    (rf"\[TOOL_CALLS\]{_NAME}\[ARGS\]\s*", _json_after),
-    (rf"<\|channel\|>commentary to={_NAME}.{{0,40}}?<\|message\|>\s*", _json_after),
-    (rf"<｜tool▁call▁begin｜>{_NAME}<｜tool▁sep｜>\s*", _json_after),
-    (rf"<\|tool_call_begin\|>\s*{_NAME}:\d+\s*<\|tool_call_argument_begin\|>\s*", _json_after),
-    (
-        rf"<function={_NAME}>\s*((?:<parameter=.*?)?)</function>",
-        _tagged(r"<parameter=([\w-]+)>\n?(.*?)\n?</parameter>"),
-    ),
-    (
-        rf"<tool_call>{_NAME}\s*((?:<arg_key>.*?)?)</tool_call>",
-        _tagged(r"<arg_key>([\w-]+)</arg_key>\s*<arg_value>(.*?)</arg_value>"),
-    ),
-    (
-        rf'<｜DSML｜invoke name="{_NAME}">(.*?)</｜DSML｜invoke>',
-        _tagged(r'<｜DSML｜parameter name="([\w-]+)"[^>]*>(.*?)</｜DSML｜parameter>'),
-    ),
-    (rf"<\|tool_call>call:{_NAME}({{.*?}})<tool_call\|>", _gemma),
-    (r"<\|python_start\|>(.*?)<\|python_end\|>", _python),
-    (r"```tool_code\n(.*?)```", _python),
-]
-_UNTAGGED: list[_Form] = [
-    (r'(?m:^)[ \t]{0,40}(?=(?:\[\s{0,40})?\{\s{0,40}"(?:name|type|function)")', _json_after),
-    (r"\A\s*(\[\w+\(.*\)\])\s*\Z", _python),
-]
-
-
-def _scan(text: str, forms: list[_Form]) -> Iterator[tuple[int, int, list[Call]]]:
-    starts = [
-        (found, read)
-        for pattern, read in forms
-        for found, _ in zip(re.finditer(pattern, text, re.DOTALL), range(_MAX_TRIES), strict=False)
-    ]
+def split_thinking(text: str) -> tuple[str, str]:
+    """The thinking, and the rest. A template may open the thinking, and a limit may cut it."""
+    thoughts: list[str] = []
+    rest: list[str] = []
     done = 0
-    for found, read in sorted(starts, key=lambda pair: pair[0].start()):
-        is_quoted = text[found.start() - 1 : found.start()] == "`"
-        if found.start() >= done and not is_quoted:
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                calls, done = read(found)
-                yield found.start(), done, calls
+    is_thinking = False
+    for tag in _outside_calls(_THINKING_TAG, text):
+        piece = text[done : tag.start()]
+        if is_thinking:
+            if tag["opens"]:
+                continue
+            thoughts.append(piece)
+        elif _is_example(text, tag.start(), tag.end()):
+            continue
+        elif tag["opens"]:
+            if piece.rpartition("\n")[2].strip() and "</think" not in text[tag.end() :]:
+                continue  # A sentence about the tag.
+            rest.append(piece)
+        elif not done:
+            thoughts.append(piece)
+        else:
+            rest.append(piece)
+        is_thinking = bool(tag["opens"])
+        done = tag.end()
+    if not done:
+        return "", text
+    (thoughts if is_thinking else rest).append(text[done:])
+    return "\n\n".join(filter(None, map(str.strip, thoughts))), "".join(rest).lstrip()
+
+
+def before_invention(text: str, known: Callable[[str], object], *, has_calls: bool) -> str:
+    """The reply up to where the model, having made a call, goes on to write its result."""
+    for found in _outside_calls(_OTHER_SPEAKER, text):
+        start = text[: found.start()]
+        if has_calls or calls_in(start, known)[1]:
+            return start.rstrip()
+    return text
 
 
 def _is_example(text: str, start: int, end: int) -> bool:
-    """In a code fence, with prose after it."""
-    return text.count("```", 0, start) % 2 == 1 and bool(text[end:].partition("```")[2].strip())
+    """In a code fence, with prose before it and after it."""
+    before, _, _ = text[:start].rpartition("```")
+    after = text[end:].partition("```")[2]
+    if text.count("```", 0, start) % 2 == 0 or not after.strip():
+        return False
+    return bool(before.strip() or _EXAMPLE.search(after))
+
+
+def _without(text: str, spans: list[Span]) -> list[str]:
+    """The pieces before, between and after them."""
+    edges = [0, *(edge for span in spans for edge in span[:2]), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _untagged(text: str, known: Callable[[str], object]) -> list[Span]:
+    """A name that no tool has counts only in the very shape of a call."""
+
+    def is_call(span: Span) -> bool:
+        has_shape = re.search(r"""["']arguments["']\s*:""", text[span.start : span.end])
+        return all(known(name) or (has_shape and arguments) for name, arguments in span.calls)
+
+    return [span for span in call_forms.spans(text, UNTAGGED) if span.calls and is_call(span)]
+
+
+def _is_meant(text: str, spans: list[Span]) -> bool:
+    """An untagged call starts or ends its reply, and is not called an example."""
+    before, *between, after = _without(text, spans)
+    has_lead = bool(_ANY_WRAPPING.sub("", before))
+    has_tail = bool(_ANY_WRAPPING.sub("", after))
+    is_code = not text[spans[0].start :].lstrip().startswith(("{", "[", "<"))
+    if is_code and (has_tail or "```" in before.replace("```\n", "")):
+        return False
+    if has_lead and has_tail:
+        return False
+    last_words = re.split(r"[.!?]\s", before.strip())[-1]
+    return not _EXAMPLE.search(" ".join([last_words, *between, after]))
 
 
 def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]]:
-    """The rest of the text, and the calls.
-
-    Without tags, a call must have a known name and end the reply. Otherwise it is an example.
-    """
-    if len(text) > MAX_TEXT or text.count("<") > 20_000:
+    """The rest of the text, and the calls."""
+    if _is_too_long(text):
         return text, []
-    spans = [span for span in _scan(text, _TAGGED) if not _is_example(text, *span[:2])]
-    if not spans:
-        spans = [span for span in _scan(text, _UNTAGGED) if all(known(name) for name, _ in span[2])]
-        if spans and text[spans[-1][1] :].strip(" \n`"):
-            spans = []
-    if not (calls := [call for _, _, found in spans for call in found]):
+    loose = _untagged(text, known)
+    spans = [
+        span
+        for span in call_forms.spans(text, TAGGED)
+        if not _is_example(text, span.start, span.end)
+        and not any(outer.start < span.start < outer.end for outer in loose)
+    ]
+    if not spans and loose and not _OPENING.search(_without(text, loose)[0]):
+        spans = loose if _is_meant(text, loose) else []
+    if not (calls := [call for span in spans for call in span.calls]):
         return text, []
-    edges = [0, *(edge for start, end, _ in spans for edge in (start, end)), len(text)]
-    rest = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return _WRAPPING.sub("", rest).strip(), calls
+    return _WRAPPING.sub("", _WRAPPING.sub("", "".join(_without(text, spans)))).strip(), calls
 
 
 def looks_like_call(text: str, names: Collection[str]) -> bool:
     """Whether a reply in which no call could be read was meant as one."""
-    opening = re.search(r"(?<!`)(?:<tool_call>|<function=|\[TOOL_CALLS\]|<\|tool_call)", text)
-    is_meant = opening and not _is_example(text, *opening.span())
-    return bool(is_meant) and any(name in text for name in names)
-
-
-def split_thinking(text: str) -> tuple[str, str]:
-    """The thinking, and the rest."""
-    thought, tag, rest = text.partition("</think>")
-    if tag and thought.lstrip().startswith("<think>"):
-        return thought.replace("<think>", "", 1).strip(), rest.lstrip()
-    return "", text
+    if _is_too_long(text):
+        return False
+    if opening := _OPENING.search(text):
+        starts_line = not text[: opening.start()].rpartition("\n")[2].strip()
+        is_named = starts_line or any(name in text for name in names)
+        return is_named and not _is_example(text, *opening.span())
+    spans = _untagged(text, lambda name: aliases.tool_name(name, names))
+    if not spans:
+        found = _UNTAGGED_OPENING.match(text)
+        return bool(found and aliases.tool_name(found[1] or found[2], names))
+    lead = re.sub(r"```\w*", "", text[: spans[0].start])
+    return bool(_INTENT.search(lead)) and not _EXAMPLE.search(text)

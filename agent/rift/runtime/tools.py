@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 from rift.cancel import Cancel
 from rift.errors import ConfigurationError
 from rift.messages import Image, Json, Seen, Usage
+from rift.providers.schemas import inlined
 from rift.runtime.changes import Change
 
 if TYPE_CHECKING:
@@ -91,7 +92,8 @@ class Tool:
     read_only: bool = False  # An `external` tool that changes nothing, and so runs in plan mode.
 
     def spec(self) -> Json:
-        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+        parameters = inlined(self.parameters)
+        return {"name": self.name, "description": self.description, "parameters": parameters}
 
 
 def schema(**arguments: Any) -> Json:

@@ -1,26 +1,24 @@
 """One turn: ask the model, run its calls, and repeat until it has answered."""
 
-import json
-import re
-import uuid
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from rift.cancel import Cancel
-from rift.errors import Blocked, Cancelled, ContextOverflow, ProviderError, RiftError
+from rift.errors import Blocked, Cancelled, GaveUp, MalformedCall, RiftError
 from rift.messages import Message, ToolCall, Usage
-from rift.providers.base import PartialCall, Reply
-from rift.runtime import aliases, dispatch, estimate, events, recovery, summary
-from rift.runtime.tools import Tool
+from rift.runtime import dispatch, estimate, events, recovery, repeats, replies
+from rift.runtime.asking import Asker, RanAway
+from rift.runtime.tools import Result, Tool
 
 if TYPE_CHECKING:
     from rift.runtime.core import Runtime
 
-_OVERFLOWS = 3
-_NUDGES = 2
-_TIMING = re.compile(r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec\w*)\b|\d\d:\d\d:\d\d[.\d]*")
-_WARN_AT, _STOP_AT = 3, 5  # Times that one call gives one result, with nothing new between.
+_NUDGES = 2  # In a row.
+_LOST = "[No answer or valid call arrived. Answer, or call one of: {}.]"
+_RAN_AWAY = "[Your reply kept repeating itself, and was dropped. Be brief: act, or answer.]"
+_REPEATED = "[You keep making this call, with the same result. Do something else, or answer.]"
+_NEVER_RAN = ("unknown_tool", "validation_error")
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,17 @@ class Response:
 
 class Turn:
     def __init__(self, runtime: "Runtime", cancel: Cancel) -> None:
-        self._runtime, self._cancel = runtime, cancel
+        self._runtime = runtime
+        self._cancel = cancel
         self._steps = 0
         self._content = ""
+        self._detail: str | None = None
         self._counters: Counter[str] = Counter()
-        self._repeats: Counter[int] = Counter()
-        self._seen: set[int] = set()
+        self._asker = Asker(runtime, cancel, self._counters)
+        self._calls = repeats.Calls()
+        self._lost_replies = 0  # In a row.
+        self._has_misfired = False  # A call was meant, and came to nothing.
+        self._has_run = False
 
     def run(self, prompt: Message | None) -> Response:
         """Without a prompt, this reports the jobs that have ended. `TurnEnd` is always last."""
@@ -54,10 +57,14 @@ class Turn:
         try:
             self._open(prompt)
             reason = self._loop()
+            detail = self._detail
         except Cancelled:
             reason = "cancelled"
         except Blocked as error:
             reason, detail = "interrupted" if self._steps else "guardrail_blocked", str(error)
+        except GaveUp as error:
+            reason = "gave_up"
+            detail = str(error)
         except RiftError as error:
             detail = str(error)
         except Exception as error:
@@ -73,12 +80,12 @@ class Turn:
         outcome = (
             Outcome("interrupted", reason) if reason == "cancelled" else Outcome(reason, detail)
         )
-        return Response(self._content, outcome, usage, self._steps)
+        return Response(self._asker.kept_text or self._content, outcome, usage, self._steps)
 
     def _open(self, prompt: Message | None) -> None:
         runtime = self._runtime
         runtime.emit(events.TurnStart(prompt.content if prompt else ""))
-        info = runtime.models.describe(self._cancel)
+        info = runtime.models.await_ready(self._cancel)
         runtime.conversation.close_calls()
         if prompt:
             event = events.BeforePrompt(prompt.content, prompt)
@@ -99,23 +106,55 @@ class Turn:
         while runtime.max_steps is None or self._steps < runtime.max_steps:
             if self._steps:
                 self._steer()
-            tools = runtime.tools
-            reply, stop = self._ask(system, tools)
-            for call in reply.tool_calls:
-                self._run_call(call, tools)
-            self._cancel.check()
-            if max(self._repeats.values(), default=0) >= _STOP_AT:
-                return "loop"
-            if reply.tool_calls:
-                continue
-            if stop != "completed" or not _is_lost(reply, tools):
-                return stop
-            if self._counters["lost_replies"] >= _NUDGES:
-                return "no_answer"
-            self._counters["lost_replies"] += 1
-            text = f"[No answer or valid call arrived. Answer, or call one of: {', '.join(tools)}.]"
-            runtime.conversation.add(Message("user", text, notice=True))
+            if (reason := self._step(system, runtime.tools)) and not self._is_extended(reason):
+                return reason
         return "max_steps"
+
+    def _step(self, system: str, tools: dict[str, Tool]) -> str | None:
+        """Gives why the turn ends, if it does."""
+        nudge = _LOST.format(", ".join(tools))
+        try:
+            reply, stop = self._reply(system, tools)
+        except RanAway as error:
+            return self._nudge(_RAN_AWAY, "loop", str(error))
+        except MalformedCall as error:
+            self._has_misfired = True
+            return self._nudge(nudge, "no_answer", str(error))
+        for call in reply.tool_calls:
+            self._run_call(call, tools)
+        self._cancel.check()
+        if reply.tool_calls:
+            self._lost_replies = 0
+            return "loop" if self._calls.is_stuck else None
+        if stop != "completed" or not tools:
+            return stop
+        if not reply.content.strip():  # Ollama swallows a call to a tool that it was not given.
+            return self._nudge(nudge, "no_answer")
+        if recovery.looks_like_call(reply.content, tools):
+            self._has_misfired = True
+            return self._nudge(nudge, "no_answer")
+        return "nothing_ran" if self._has_misfired and not self._has_run else "completed"
+
+    def _nudge(self, text: str, reason: str, detail: str | None = None) -> str | None:
+        """Tell the model that its reply was lost, or give `reason` if that has not helped."""
+        if self._lost_replies == _NUDGES:
+            self._detail = detail
+            return reason
+        self._lost_replies += 1
+        self._counters["lost_replies"] += 1
+        self._runtime.conversation.add(Message("user", text, notice=True))
+        return None
+
+    def _is_extended(self, reason: str) -> bool:
+        """Whether a hook has more for the model to do."""
+        event = events.BeforeTurnEnd(reason, self._content)
+        event = self._runtime.hooks.chain(event, "notice", convert=lambda new, _: str(new))
+        if event.notice:
+            self._runtime.conversation.add(Message("user", event.notice, notice=True))
+            self._lost_replies = 0
+            self._detail = None
+            self._calls.forget()
+        return bool(event.notice)
 
     def _steer(self) -> None:
         """Add what the user has said since the last step."""
@@ -131,134 +170,74 @@ class Turn:
             runtime.journal.begin(len(runtime.messages))  # `/rewind` can go back to any prompt.
             runtime.conversation.add(message)
 
-    def _ask(self, system: str, tools: dict[str, Tool]) -> tuple[Message, str]:
-        runtime, specs = self._runtime, [tool.spec() for tool in tools.values()]
-        context, models = runtime.context, runtime.models
+    def _reply(self, system: str, tools: dict[str, Tool]) -> tuple[Message, str]:
+        """The step's stored message, and why the model stopped."""
+        runtime = self._runtime
+        specs = [tool.spec() for tool in tools.values()]
         asked = runtime.hooks.chain(events.BeforeRequest(list(runtime.messages)), "messages")
         prefix = estimate.prefix(system, specs)
-        if asked.messages != runtime.messages or prefix != context.prefix:
+        if asked.messages != runtime.messages or prefix != runtime.context.prefix:
             runtime.conversation.replace(asked.messages)
-            context.prefix = prefix
-            context.restart()
+            runtime.context.prefix = prefix
+            runtime.context.restart()
         self._steps += 1
         runtime.emit(events.StepStart(self._steps))
-        while True:
-            view, reply = summary.fitted(runtime, self._cancel), Reply(self._on_delta)
-            try:
-                models.stream(system, view, specs, reply, self._cancel)
-                break
-            except ContextOverflow as error:
-                self._counters["overflows"] += 1
-                if self._counters["overflows"] > _OVERFLOWS or reply.text:
-                    raise
-                self._believe(error.window, context.raw(view))
-            except BaseException as error:
-                is_refused = isinstance(error, ProviderError) and "image" in str(error).lower()
-                if is_refused and any(each.images for each in view):
-                    context.drop_images()  # Or every later request would fail too.
-                    if not runtime.messages[-1].is_prompt and not reply.text:
-                        continue
-                if reply.text:  # What was said stays. Half a call does not.
-                    self._content = reply.text
-                    runtime.conversation.add(Message("assistant", reply.text, model=models.name))
-                raise
-        unsure = sum(map(estimate.unsure, view))
-        if most := context.estimator.observe(context.raw(view), reply.usage.input_tokens, unsure):
-            self._counters["truncations"] += 1
-            models.shrink(max(most, 2048))
-            said = "The server silently dropped part of the conversation. rift now keeps it within"
-            runtime.host.notify(f"{said} {models.window} tokens.", "warning")
-        return self._accept(reply, tools), reply.stop
+        step = events.BeforeStep(self._lost_replies)
+        if given := runtime.hooks.chain(step, "reply", convert=lambda new, _: new).reply:
+            return self._store(given, tools, has_text=bool(given.content)), "completed"
+        reply = self._asker.ask(system, specs)
+        message = replies.message_of(reply, tools, self._counters)
+        return self._store(message, tools, has_text=bool(reply.text)), reply.stop
 
-    def _believe(self, window: int | None, raw: int) -> None:
-        """The server refused a request that we took to fit."""
-        models, estimator = self._runtime.models, self._runtime.context.estimator
-        if window and window < models.window:
-            models.shrink(window)
-        elif estimator.scaled(raw) * 2 < models.window:  # No estimate is that far out.
-            models.shrink(max(estimator.scaled(raw), 2048))
-        else:
-            estimator.distrust()
-
-    def _on_delta(self, kind: str, text: str, call: PartialCall | None) -> None:
-        if call:
-            self._runtime.emit(events.ToolCallDelta(call.name, call.id, text))
-        else:
-            self._runtime.emit(
-                (events.TextDelta if kind == "text" else events.ReasoningDelta)(text)
-            )
-
-    def _accept(self, reply: Reply, tools: dict[str, Tool]) -> Message:
+    def _store(self, message: Message, tools: dict[str, Tool], *, has_text: bool) -> Message:
         runtime = self._runtime
-        thought, text = recovery.split_thinking(reply.text)
-        calls = [call.finished() for call in reply.calls]
-        if not calls and tools:
-            text, found = recovery.calls_in(text, lambda name: aliases.tool_name(name, tools))
-            calls = [ToolCall("", name, arguments) for name, arguments in found]
-            self._counters["recovered_calls"] += len(calls)
-        taken = runtime.conversation.call_ids
-        message = Message(
-            "assistant",
-            text,
-            reasoning=reply.reasoning or thought,
-            thinking_blocks=tuple(reply.thinking_blocks),
-            tool_calls=tuple(self._mended(call, tools, taken) for call in calls),
-            model=runtime.model,
-            usage=reply.usage,
-        )
-        self._content = text or self._content
+        taken_ids = runtime.conversation.call_ids
+        calls = (replies.mended(c, tools, taken_ids, self._counters) for c in message.tool_calls)
+        message = replace(message, tool_calls=tuple(calls), model=runtime.model)
+        usage = message.usage or Usage()
+        self._content = message.content or self._content
         runtime.conversation.add(message)
-        runtime.spend(reply.usage)
+        runtime.spend(usage)
         if message.reasoning:
             runtime.emit(events.ReasoningDone(message.reasoning))
-        if reply.text:
-            runtime.emit(events.TextDone(text))
+        if has_text:
+            runtime.emit(events.TextDone(message.content))
         for call in message.tool_calls:
             runtime.emit(events.ToolCallDone(call.name, call.id, call.arguments))
-        runtime.emit(events.TokenUsageDone(reply.usage))
+        runtime.emit(events.TokenUsageDone(usage))
         runtime.report_context()
         runtime.hooks.tell(events.AfterResponse(message))
         return message
-
-    def _mended(self, call: ToolCall, tools: dict[str, Tool], taken: set[str | None]) -> ToolCall:
-        """Stored this way, so that the model reads its own calls in their right form."""
-        if not call.id or call.id in taken:
-            call = replace(call, id=f"call_{uuid.uuid4().hex[:12]}")
-        taken.add(call.id)
-        if not (name := aliases.tool_name(call.name, tools)):
-            return call
-        arguments = aliases.renamed(call.arguments, tools[name].parameters)
-        self._counters["aliased_calls"] += (name, *arguments) != (call.name, *call.arguments)
-        return replace(call, name=name, arguments=arguments)
 
     def _run_call(self, call: ToolCall, tools: dict[str, Tool]) -> None:
         runtime = self._runtime
         event = dispatch.run(runtime, call, tools, self._cancel)
         result = event.result
-        self._counters["tool_errors"] += not result.ok
-        result = result.noting(
-            self._loop_warning(call, event.raw or result.text), *self._job_notices()
+        if not result.ok:
+            self._counters["tool_errors"] += 1
+        if _is_misfire(result, tools.get(call.name)):
+            self._has_misfired = True
+        else:
+            self._has_run = True
+        if self._calls.is_repeat(call, event.raw or result.text):
+            self._counters["repeated_calls"] += 1
+            result = result.noting(_REPEATED)
+        result = result.noting(*self._job_notices())
+        answer = Message(
+            "tool",
+            result.content,
+            result.images,
+            seen=result.seen,
+            usage=result.usage,
+            call_id=call.id,
+            name=call.name,
+            error_type=result.error_type,
+            same_as=result.same_as,
         )
-        answer = Message("tool", result.content, result.images, usage=result.usage)
-        answer = replace(answer, error_type=result.error_type, same_as=result.same_as)
-        answer = replace(answer, seen=result.seen)
-        runtime.conversation.add(replace(answer, call_id=call.id, name=call.name))
+        runtime.conversation.add(answer)
         if result.usage:
             runtime.spend(result.usage)
         runtime.emit(replace(event, result=result))
-
-    def _loop_warning(self, call: ToolCall, raw: str) -> str:
-        """`raw` is the tool's own text, since sift shortens a repeat."""
-        asked = call.name + " ".join(json.dumps(call.arguments, sort_keys=True).split())
-        mark = hash((asked, _TIMING.sub("", raw)))
-        if call.name == "task" or mark not in self._seen:
-            self._repeats.clear()
-        self._seen.add(mark)
-        self._repeats[hash(asked)] += 1
-        if self._repeats[hash(asked)] < _WARN_AT:
-            return ""
-        self._counters["repeated_calls"] += 1
-        return "[You keep making this call, with the same result. Do something else, or answer.]"
 
     def _job_notices(self) -> list[str]:
         ended = self._runtime.jobs.take_exits()
@@ -268,11 +247,11 @@ class Turn:
         return [job.notice() for job in ended]
 
 
-def _is_lost(reply: Message, tools: dict[str, Tool]) -> bool:
-    """Ollama swallows a call to a tool that it was not given, and sends an empty reply."""
-    return bool(tools) and (
-        not reply.content.strip() or recovery.looks_like_call(reply.content, tools)
-    )
+def _is_misfire(result: Result, tool: Tool | None) -> bool:
+    """Whether a call did nothing, through the model's own mistake. A denial is the user's will."""
+    if tool and tool.proposes:
+        return result.error_type not in (None, "blocked")
+    return result.error_type in _NEVER_RAN
 
 
 def _as_message(value: object, old: Message) -> Message:

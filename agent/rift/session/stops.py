@@ -6,6 +6,7 @@ _STOPS = {
     "max_steps": "It reached the limit on steps. Raise --max-iterations, or go on with -c.",
     "loop": "The model kept repeating one call, so it was stopped.",
     "no_answer": "The model gave neither an answer nor a call that could be read.",
+    "nothing_ran": "The model tried to act, but none of its calls could run.",
     "length": "The reply was cut at the model's limit.",
     "refused": "The model refused.",
     "cancelled": "Cancelled.",

@@ -12,7 +12,7 @@ from rift.runtime.permissions import read_only
 MOST_FILES = 30_000  # Past it, the two looks would slow every command down.
 _too_large: WeakSet[Runtime] = WeakSet()
 
-_Stamps = dict[str, tuple[int, int, int]]
+Stamps = dict[str, tuple[int, int, int]]
 
 
 def is_tracked(runtime: Runtime) -> bool:
@@ -23,28 +23,29 @@ def is_tracked(runtime: Runtime) -> bool:
 def noted(runtime: Runtime, line: str) -> Iterator[None]:
     """Tell the journal of each file that is made, changed or removed meanwhile."""
     is_wanted = "undo" in runtime.registry.commands and is_tracked(runtime)
-    before = _stamps(runtime) if is_wanted and not read_only.only_looks(line) else None
+    before = stamps(runtime) if is_wanted and not read_only.only_looks(line) else None
     try:
         yield
     finally:
-        if before is not None and (after := _stamps(runtime)) is not None:
+        if before is not None and (after := stamps(runtime)) is not None:
             changed = {path for path, _ in before.items() ^ after.items()}
             if changed:
                 runtime.journal.note_command_changes(changed)
 
 
-def _stamps(runtime: Runtime) -> _Stamps | None:
+def stamps(runtime: Runtime) -> Stamps | None:
+    """The time, size and mode of each of the project's files. None if there are too many."""
     root = os.path.realpath(files.project_root(runtime.cwd))
     names = listing.project_files(runtime, root, MOST_FILES + 1)
     if len(names) > MOST_FILES:
         _too_large.add(runtime)
         return None
     own = os.path.join(os.path.realpath(runtime.disk.state_dir), "") if runtime.disk else None
-    stamps: _Stamps = {}
+    found_stamps: Stamps = {}
     for name in names:
         path = f"{root}{os.sep}{name}"
         if not (own and path.startswith(own)):
             with suppress(OSError):
                 found = os.lstat(path)
-                stamps[path] = (found.st_mtime_ns, found.st_size, found.st_mode)
-    return stamps
+                found_stamps[path] = (found.st_mtime_ns, found.st_size, found.st_mode)
+    return found_stamps

@@ -14,7 +14,8 @@ _CUT_MARK = re.compile(
       | \d+ [ ] characters [ ] cut [ ] to [ ] fit [ ] the [ ] context
       | \d+ [ ] bytes [ ] were [ ] not [ ] kept
       | Lines [ ] \d+-\d+ [ ] of [ ] \d+
-      | (?: Outline [ ] of | The [ ] ends [ ] of | Old [ ] output | Not [ ] UTF-8 ) [^]\n]{0,200}
+      | (?: Outline [ ] of | The [ ] ends [ ] of | Old [ ] (?: output | text ) | Not [ ] UTF-8 )
+        [^]\n]{0,200}
       | [^][\n]{0,200} sift [ ] recall [ ] \w{12} [^]\n]{0,200}
     ) \]
     | \ufffd""",
@@ -45,7 +46,9 @@ def refuse_cut_marks(runtime: Runtime, new: str, old: str = "") -> None:
     shown = [each.content for each in runtime.context.view() if each.role != "assistant"]
     typed = [each.content for each in runtime.messages if each.is_prompt]
     for mark in marks:
-        was_shown = any(mark in text for text in shown) or "cut to fit" in mark
+        was_shown = any(mark in text for text in shown) or bool(
+            re.search("cut to fit|Old text removed", mark)
+        )
         if was_shown and not any(mark in text for text in typed):
             raise ToolError(
                 f"Nothing was changed: {mark} is not the file's text. It marks what you were not"

@@ -1,12 +1,16 @@
 """A language server's diagnostics after each write or edit. They are a bonus, never an error."""
 
+import os
+import re
 import shutil
 import threading
+from collections import Counter
 from pathlib import Path
 
-from rift.extensions.common import text
-from rift.extensions.lsp.client import Client, Unavailable
+from rift.extensions.common import command_changes, text
+from rift.extensions.lsp.client import Client, Diagnostic, Unavailable
 from rift.messages import Json
+from rift.runtime.changes import Change
 from rift.runtime.commands import CommandContext
 from rift.runtime.core import Runtime
 from rift.runtime.events import AfterToolCall
@@ -63,8 +67,9 @@ class Servers:
             with self._lock:
                 if (place := (language, runtime.cwd)) not in self._clients:
                     self._clients[place] = Client(argv, runtime.cwd, runtime.env)
-            kind = _IDS.get(ending, language)
-            found = self._clients[place].check(change.path, kind, change.new, runtime.cancel_flag)
+                found = _introduced(
+                    self._clients[place], change, _IDS.get(ending, language), runtime
+                )
         except (Unavailable, OSError) as error:
             self._faults[language] = str(error)
             runtime.host.notify(f"The {language} language server {error}. Going on.", "warning")
@@ -89,7 +94,33 @@ class Servers:
             client.close()
 
 
-def _lines(diagnostics: list[tuple[int, int, str]]) -> list[str]:
+def _introduced(client: Client, change: Change, kind: str, runtime: Runtime) -> list[Diagnostic]:
+    """The diagnostics that the file did not have before, wherever their lines have moved."""
+    path = os.path.realpath(change.path)
+    cancel = runtime.cancel_flag
+    if command_changes.is_tracked(runtime):
+        client.follow_disk(command_changes.stamps(runtime) or {})
+    client.refresh_open_files(but=path)
+    before = client.before(path, kind, change.old, cancel) if change.old else []
+    old_lines = (change.old or "").split("\n")
+    new_lines = change.new.split("\n")
+    known = Counter(_identity(each, old_lines) for each in before)
+    found = []
+    for each in client.check(path, kind, change.new, cancel):
+        identity = _identity(each, new_lines)
+        known[identity] -= 1
+        if known[identity] < 0:
+            found.append(each)
+    return found
+
+
+def _identity(diagnostic: Diagnostic, lines: list[str]) -> tuple[str, str]:
+    """Its message, less any line number in it, and the text of its line."""
+    _, number, message = diagnostic
+    return re.sub(r"\bline \d+", "", message), "".join(lines[number - 1 : number]).strip()
+
+
+def _lines(diagnostics: list[Diagnostic]) -> list[str]:
     lines = [
         f"line {line}: {'error' if severity == 1 else 'warning'}: {text.first_line(message, 200)}"
         for severity, line, message in sorted(diagnostics)

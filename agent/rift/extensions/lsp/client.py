@@ -13,12 +13,17 @@ from typing import IO
 from urllib.parse import unquote
 
 from rift.cancel import TICK, Cancel
+from rift.errors import ToolError
 from rift.messages import Json
 from rift.runtime import processes
+from rift.runtime.textfiles import read_text
 
 FIRST_SECONDS, LATER_SECONDS = 10, 3
 _SETTLE = 0.4  # Servers send what is quick to find first, and the rest just after.
 _MAX_MESSAGE = 32 << 20
+_CREATED, _CHANGED, _DELETED = 1, 2, 3
+
+Diagnostic = tuple[int, int, str]  # Its severity, line and message.
 
 
 class Unavailable(Exception):
@@ -49,12 +54,17 @@ class Client:
         self._ready = threading.Event()
         self._fault: str | None = None
         self._versions: dict[str, int] = {}
-        self._published: dict[str, tuple[float, list[tuple[int, int, str]]]] = {}
+        self._published: dict[str, tuple[float, list[Diagnostic]]] = {}
+        self._texts: dict[str, str] = {}  # Of the open files, by path.
+        self._stamps: Mapping[str, object] | None = None
         self._has_answered = False
         for work in (self._read, self._write):
             threading.Thread(target=work, daemon=True).start()
         uri = Path(root).as_uri()
-        can = {"textDocument": {"publishDiagnostics": {"versionSupport": True}}}
+        can = {
+            "textDocument": {"publishDiagnostics": {"versionSupport": True}},
+            "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}},
+        }
         given = {"processId": os.getpid(), "rootUri": uri, "capabilities": can}
         given["workspaceFolders"] = [{"uri": uri, "name": "project"}]
         self._outbox.put({"id": 0, "method": "initialize", "params": given})
@@ -93,25 +103,65 @@ class Client:
             if params.get("version") in (None, self._versions.get(key)):
                 self._published[key] = time.monotonic(), list(map(_fields, params["diagnostics"]))
 
-    def check(self, path: str, kind: str, text: str, cancel: Cancel) -> list[tuple[int, int, str]]:
-        """Each diagnostic's severity, line and message."""
+    def follow_disk(self, stamps: Mapping[str, object]) -> None:
+        """Tell the server what has changed behind its back. `stamps` differ where files do."""
+        before = stamps if self._stamps is None else self._stamps
+        self._stamps = stamps
+        changes = []
+        for path in {path for path, _ in before.items() ^ stamps.items()}:
+            kind = _CHANGED if path in before else _CREATED
+            changes.append(
+                {"uri": Path(path).as_uri(), "type": kind if path in stamps else _DELETED}
+            )
+        if changes:
+            self._tell("workspace/didChangeWatchedFiles", changes=changes)
+
+    def refresh_open_files(self, but: str) -> None:
+        """The server reads an open file from us, and not from the disk."""
+        for path, held in list(self._texts.items()):
+            try:
+                text = held if path == but else read_text(path)
+            except (ToolError, OSError):
+                text = None
+            if text is None:
+                del self._texts[path]
+                self._tell("textDocument/didClose", textDocument={"uri": Path(path).as_uri()})
+            elif text != held:
+                self._send(path, "", text)
+
+    def _send(self, path: str, kind: str, text: str) -> None:
+        uri = Path(path).as_uri()
+        key = _key(uri)
+        self._versions[key] = self._versions.get(key, 0) + 1
+        self._published.pop(key, None)
+        document = {"uri": uri, "version": self._versions[key]}
+        if path in self._texts:
+            changes = [{"text": text}]
+            self._tell("textDocument/didChange", textDocument=document, contentChanges=changes)
+        else:
+            document |= {"languageId": kind, "text": text}
+            self._tell("textDocument/didOpen", textDocument=document)
+        self._texts[path] = text
+
+    def before(self, path: str, kind: str, text: str, cancel: Cancel) -> list[Diagnostic]:
+        """The diagnostics of a file's text before its change."""
+        published = self._published.get(_key(Path(path).as_uri()))
+        if self._texts.get(path) == text:
+            return published[1] if published else []
+        return self.check(path, kind, text, cancel, is_saved=False)
+
+    def check(
+        self, path: str, kind: str, text: str, cancel: Cancel, *, is_saved: bool = True
+    ) -> list[Diagnostic]:
         deadline = time.monotonic() + (LATER_SECONDS if self._has_answered else FIRST_SECONDS)
         while not self._ready.is_set() and self._waits(deadline, cancel):
             pass
-        uri = Path(path).resolve().as_uri()
+        path = os.path.realpath(path)
+        uri = Path(path).as_uri()
         key = _key(uri)
-        version = self._versions[key] = self._versions.get(key, 0) + 1
-        self._published.pop(key, None)
-        document = {"uri": uri, "version": version}
-        if version == 1:
-            self._tell(
-                "textDocument/didOpen", textDocument=document | {"languageId": kind, "text": text}
-            )
-        else:
-            self._tell(
-                "textDocument/didChange", textDocument=document, contentChanges=[{"text": text}]
-            )
-        self._tell("textDocument/didSave", textDocument={"uri": uri})
+        self._send(path, kind, text)
+        if is_saved:
+            self._tell("textDocument/didSave", textDocument={"uri": uri})
         while self._waits(deadline, cancel):
             if key in self._published and time.monotonic() > self._published[key][0] + _SETTLE:
                 break
@@ -137,6 +187,6 @@ def _key(uri: str) -> str:
     return os.path.normcase(unquote(uri))
 
 
-def _fields(found: Json) -> tuple[int, int, str]:
+def _fields(found: Json) -> Diagnostic:
     line = int(found["range"]["start"]["line"]) + 1
     return int(found.get("severity") or 1), line, str(found["message"])

@@ -13,21 +13,25 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TextIO, cast
+from urllib.parse import urlsplit
 
 import httpx2
 import psutil
 from mcp import Client, StdioServerParameters
+from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from rift.cancel import TICK, Cancel
 from rift.errors import ToolError
 from rift.messages import Image, Json
+from rift.providers.schemas import inlined
 from rift.runtime import processes
 from rift.runtime.core import Runtime
 from rift.runtime.tools import Result, Tool, ToolContext
 
 START_SECONDS, CALL_SECONDS = 20, 300
+_IDLE_SECONDS = 7 * 24 * 3600
 _MARK = "RIFT_MCP_SERVER"
 
 
@@ -37,6 +41,7 @@ class Server:
         self.tools: list[Tool] = []
         self.fault: str | None = None
         self._is_reported, self._last_words = False, ""
+        self._first_fault = ""
         self._mark = uuid.uuid4().hex
         self._groups: list[int] = []
         self._deadline = time.monotonic() + entry.get("timeout", START_SECONDS)
@@ -47,17 +52,34 @@ class Server:
         self._thread.start()
 
     def _run(self) -> None:
-        try:
-            asyncio.run(self._serve())
-        except BaseException as error:
-            self.fault = self.fault or f"failed ({self._last_words or _cause(error)})"
+        for is_sse in self._transports():
+            try:
+                asyncio.run(self._serve(is_sse))
+                break
+            except BaseException as error:
+                cause = self._last_words or _cause(error)
+                self._first_fault = self._first_fault or f"failed ({cause})"
+                if self._settled.is_set():
+                    self.fault = self.fault or f"failed ({cause})"
+                    break
+        else:
+            self.fault = self.fault or self._first_fault
         self.tools = []
         self._settled.set()
 
-    async def _serve(self) -> None:
+    def _transports(self) -> list[bool]:
+        """For each try, whether it uses the older SSE transport. A URL does not say which it is."""
+        url = self._entry.get("url")
+        kind = (self._entry.get("type") or "").lower()
+        if not url or kind == "sse":
+            return [bool(url)]
+        return [True, False] if urlsplit(url).path.rstrip("/").endswith("/sse") else [False, True]
+
+    async def _serve(self, is_sse: bool) -> None:
         self._loop = asyncio.get_running_loop()
         async with AsyncExitStack() as stack:
-            self._client = await stack.enter_async_context(Client(await self._transport(stack)))
+            transport = await self._transport(stack, is_sse)
+            self._client = await stack.enter_async_context(Client(transport))
             found, cursor = [], None
             for _ in range(100):
                 page = await self._client.list_tools(cursor=cursor)
@@ -69,11 +91,13 @@ class Server:
             while not self._stopped.is_set():
                 await asyncio.sleep(0.1)
 
-    async def _transport(self, stack: AsyncExitStack) -> Any:
+    async def _transport(self, stack: AsyncExitStack, is_sse: bool) -> Any:
         entry = self._entry
         if url := entry.get("url"):
             headers = {"Authorization": f"Bearer {entry['auth']}"} if entry.get("auth") else {}
             headers |= entry.get("headers") or {}
+            if is_sse:  # Its stream is silent for as long as no tool is called.
+                return sse_client(url, headers, START_SECONDS, sse_read_timeout=_IDLE_SECONDS)
             http = httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS)
             return streamable_http_client(url, http_client=await stack.enter_async_context(http))
         # The SDK adds only a few safe variables, so API keys do not reach a server unasked.
@@ -117,9 +141,13 @@ class Server:
 
     def _tool(self, found: Any) -> Tool:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{self.name}_{found.name}")[:64]
-        parameters = {k: v for k, v in found.input_schema.items() if k not in ("$schema", "title")}
+        schema = {"properties": {}, **inlined(found.input_schema)}  # OpenAI wants the key.
+        parameters = {k: v for k, v in schema.items() if k not in ("$schema", "title")}
+        if "properties" not in found.input_schema:
+            parameters.setdefault("additionalProperties", True)
+        only_looks = bool(found.annotations and found.annotations.read_only_hint)
         call: Callable[..., Result] = partial(self._call, found.name)
-        return Tool(name, found.description or "", call, parameters)
+        return Tool(name, found.description or "", call, parameters, read_only=only_looks)
 
     def _call(self, tool: str, context: ToolContext, /, **args: object) -> Result:
         if self.fault or self._stopped.is_set():

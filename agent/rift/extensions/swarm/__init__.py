@@ -84,7 +84,8 @@ def race(
             host=_Consented() if approves else None,
             cancel_flag=ctx.cancel_flag,
         )
-        child.models.settings = runtime.settings | ({"temperature": _HOT} if is_hot else {})
+        if is_hot:
+            child.models.set_dials({"temperature": _HOT})
         child.max_steps = runtime.max_steps or agents.STEPS
         child.fence = str(started.folder / name)
         tasks.append((name, child, task.replace(f"{races.root}/", f"{child.fence}/")))

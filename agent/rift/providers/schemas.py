@@ -1,0 +1,53 @@
+"""Tool schemas without references, which Ollama strips and Gemini refuses."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from rift.messages import Json
+
+MOST_REFERENCES = 200  # Followed in one schema. Shared parts could otherwise multiply without end.
+_DEFINITIONS = ("$defs", "definitions")
+_BY_NAME = ("properties", "patternProperties")  # Their keys are names, not keywords.
+_VALUES = ("default", "const", "enum", "examples")
+
+
+def inlined(schema: Json) -> Json:
+    """Each `$ref` as what it points to. Where one leads back into itself, only its type stays."""
+    followed = 0
+
+    def expanded(node: Any, path: tuple[str, ...]) -> Any:
+        nonlocal followed
+        if isinstance(node, list):
+            return [expanded(each, path) for each in node]
+        if not isinstance(node, dict):
+            return node
+        found: Json = {}
+        for key, value in node.items():
+            if key == "$ref" and isinstance(value, str):
+                target = _target(schema, value)
+                followed += 1
+                if value in path or followed > MOST_REFERENCES:
+                    found = {"type": target.get("type", "object")} | found
+                else:
+                    found = expanded(target, (*path, value)) | found
+            elif key in _BY_NAME and isinstance(value, dict):
+                found[key] = {name: expanded(each, path) for name, each in value.items()}
+            elif key not in _DEFINITIONS:
+                found[key] = value if key in _VALUES else expanded(value, path)
+        if isinstance(found.get("allOf"), list) and len(found["allOf"]) == 1:
+            found = found.pop("allOf")[0] | found  # How pydantic once described a reference.
+        return found
+
+    return dict(expanded(schema, ("#",)))
+
+
+def _target(schema: Json, reference: str) -> Json:
+    """Nothing for a reference that leads out of the schema, or nowhere."""
+    node: Any = schema if reference.startswith("#") else {}
+    try:
+        for part in unquote(reference).split("/")[1:]:
+            name = part.replace("~1", "/").replace("~0", "~")
+            node = node[int(name)] if isinstance(node, list) else node[name]
+    except (LookupError, ValueError, TypeError):
+        return {}
+    return node if isinstance(node, dict) else {}

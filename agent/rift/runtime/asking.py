@@ -1,0 +1,159 @@
+"""Getting one step's reply from the model, through the faults that another try can mend."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from rift.cancel import Cancel
+from rift.errors import ContextOverflow, MalformedCall, ProviderError, RiftError
+from rift.messages import Json, Message
+from rift.providers.base import PartialCall, Reply
+from rift.runtime import estimate, events, recovery, repeats, summary
+
+if TYPE_CHECKING:
+    from rift.runtime.core import Runtime
+
+_OVERFLOWS = 5  # For one step.
+_BREAKS = 2  # Streams of one step that may break before they hold any text.
+_LEAST_WINDOW = 2048
+_SUSPECT_SIZE = 2500  # Tokens of a request. Below it, silence is not put down to the window.
+
+
+class RanAway(RiftError):
+    """The reply was repeating itself, so rift hung up."""
+
+
+class Asker:
+    """Serves one turn."""
+
+    def __init__(self, runtime: "Runtime", cancel: Cancel, counters: Counter[str]) -> None:
+        self._runtime = runtime
+        self._cancel = cancel
+        self._counters = counters
+        self._reply = Reply()
+        self._silences = 0  # Replies in a row with no output at all.
+        self.kept_text = ""  # Of a reply that a fault or a cancel ended.
+
+    def ask(self, system: str, specs: list[Json]) -> Reply:
+        runtime = self._runtime
+        overflows = 0
+        breaks = 0
+        while True:
+            view = summary.fitted(runtime, self._cancel)
+            reply = self._reply = Reply(self._on_delta)
+            try:
+                runtime.models.stream(system, view, specs, reply, self._cancel)
+                if not self._is_silent_overflow(reply, view, overflows):
+                    self._calibrate(reply, view)
+                    return reply
+            except ContextOverflow as error:
+                if overflows == _OVERFLOWS:
+                    raise
+                self._withdraw(reply)
+                self._adapt_to_overflow(error, view, is_first=not overflows)
+            except (RanAway, MalformedCall):
+                self._withdraw(reply)
+                raise
+            except BaseException as error:
+                if _is_worth_retrying(error, reply) and breaks < _BREAKS:
+                    breaks += 1
+                    self._withdraw(reply)
+                elif not self._goes_on_without_images(error, reply, view):
+                    self._keep_text(reply)
+                    raise
+                continue
+            overflows += 1
+            self._counters["overflows"] += 1
+
+    def _on_delta(self, kind: str, text: str, call: PartialCall | None) -> None:
+        if call:
+            self._runtime.emit(events.ToolCallDelta(call.name, call.id, text))
+            so_far = call.arguments
+        elif kind == "text":
+            self._runtime.emit(events.TextDelta(text))
+            so_far = self._reply.text
+        else:
+            self._runtime.emit(events.ReasoningDelta(text))
+            so_far = self._reply.reasoning
+        if repeats.has_run_away(kind, so_far, len(text)):
+            raise RanAway("The model kept repeating itself, so it was stopped.")
+
+    def _withdraw(self, reply: Reply) -> None:
+        """Tell the hosts that what they have drawn of this reply is over, and does not count."""
+        if reply.reasoning:
+            self._runtime.emit(events.ReasoningDone(reply.reasoning))
+        if reply.text:
+            self._runtime.emit(events.TextDone(""))
+
+    def _keep_text(self, reply: Reply) -> None:
+        """What was said stays. Half a call does not."""
+        _, text = recovery.split_thinking(reply.text)
+        if text:
+            self.kept_text = text
+            self._runtime.conversation.add(Message("assistant", text, model=self._runtime.model))
+
+    def _goes_on_without_images(
+        self, error: BaseException, reply: Reply, view: list[Message]
+    ) -> bool:
+        is_refused = isinstance(error, ProviderError) and "image" in str(error).lower()
+        if not is_refused or not any(each.images for each in view):
+            return False
+        self._runtime.context.drop_images()  # Or every later request would fail too.
+        last = self._runtime.messages[-1]
+        return not (last.is_prompt and last.images) and not reply.text
+
+    def _is_silent_overflow(self, reply: Reply, view: list[Message], overflows: int) -> bool:
+        """LM Studio answers a request that is too long with a well-formed stream of nothing.
+
+        One such reply may be the model's own. With a second, to a request that is longer than any
+        which it has answered, the window is taken to be smaller.
+        """
+        models = self._runtime.models
+        context = self._runtime.context
+        size = context.estimator.scaled(context.raw(view))
+        if reply.has_output:
+            self._silences = 0
+            models.note_answered(size)
+            return False
+        self._silences += 1
+        is_long = size > max(models.longest_answered, _SUSPECT_SIZE)
+        if self._silences < 2 or not is_long or models.info.sets_window or overflows == _OVERFLOWS:
+            return False
+        window = models.window
+        models.shrink(max(size * 2 // 3, min(models.longest_answered, size), _SUSPECT_SIZE))
+        if models.window == window:
+            return False
+        said = f"The server sent nothing, as some do past their window. Trying {models.window:,}"
+        self._runtime.host.notify(f"{said} tokens; --num-ctx sets it.", "warning")
+        return True
+
+    def _adapt_to_overflow(
+        self, error: ContextOverflow, view: list[Message], *, is_first: bool
+    ) -> None:
+        """The server refused a request that we took to fit."""
+        models = self._runtime.models
+        context = self._runtime.context
+        size = context.estimator.scaled(context.raw(view))
+        if error.window and error.window < models.window:
+            models.shrink(error.window)
+        elif not is_first and any(each.images for each in view):
+            context.drop_images()  # A limit on bytes is one on images, whatever their tokens.
+        elif error.window and size * 2 > models.window:
+            context.estimator.distrust()
+        else:
+            models.shrink(max(size if is_first else size * 2 // 3, _LEAST_WINDOW))
+
+    def _calibrate(self, reply: Reply, view: list[Message]) -> None:
+        context = self._runtime.context
+        models = self._runtime.models
+        unsure = sum(map(estimate.unsure, view))
+        if most := context.estimator.observe(context.raw(view), reply.usage.input_tokens, unsure):
+            self._counters["truncations"] += 1
+            models.shrink(max(most, _LEAST_WINDOW))
+            said = "The server silently dropped part of the conversation. rift now keeps it within"
+            self._runtime.host.notify(f"{said} {models.window} tokens.", "warning")
+
+
+def _is_worth_retrying(error: BaseException, reply: Reply) -> bool:
+    """The provider has already retried a stream that held nothing."""
+    is_passing = isinstance(error, ProviderError) and error.may_pass
+    return is_passing and reply.has_output and not reply.text
