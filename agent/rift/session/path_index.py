@@ -18,7 +18,7 @@ class _Lines:
         self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
     def holding(self, part: str) -> Iterator[int]:
-        """The numbers of the lines that hold this text. A newline in it stands for an end."""
+        """The numbers of the lines that hold this text. A newline stands for a line's start."""
         at = self._text.find(part)
         while 0 <= at < self._starts[-1]:
             number = bisect_right(self._starts, at) - 1
@@ -47,10 +47,9 @@ class PathIndex:
     def search(self, word: str) -> Iterator[str]:
         """The matching paths, best first. Take only as many as are needed."""
         word = word.lower()
+        starts = self._whole if "/" in word else self._names
         ranked = chain(
-            self._whole.holding(f"\n{word}\n"),
-            self._names.holding(f"\n{word}") if "/" not in word else (),
-            self._whole.holding(f"\n{word}"),
+            starts.holding(f"\n{word}"),
             self._names.holding(word),
             self._whole.holding(word),
             self._scattered(word),
