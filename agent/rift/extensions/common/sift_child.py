@@ -28,6 +28,8 @@ class Child:
 
     def ask(self, request: Json, cancel: Cancel) -> Json | None:
         """The reply, or None if there was no sensible one in time."""
+        if cancel.is_set():
+            return None
         line = _encoded({"version": 2, **request})
         replies: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
 
@@ -55,12 +57,14 @@ class Child:
         return reply
 
     def start(self) -> Process:
-        if self._process is None or self._process.poll() is not None:
+        process = self._process  # Another thread may stop it meanwhile.
+        if process is None or process.poll() is not None:
             self.stop()
             argv = [*self._argv, "compact", "--protocol=json-v2"]
             pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            self._process = processes.start(argv, env=self._runtime.env, **pipes)
-        return self._process
+            process = processes.start(argv, env=self._runtime.env, **pipes)
+            self._process = process
+        return process
 
     def stop(self) -> None:
         process = self._process
