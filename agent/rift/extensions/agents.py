@@ -88,8 +88,9 @@ def run_together(
 
 
 def report(response: Response) -> str:
-    reason, detail = response.outcome.reason, response.outcome.detail
-    stopped = f"[Stopped: {detail or reason}]" * (reason != "completed")
+    reason = response.outcome.reason
+    detail = response.outcome.detail
+    stopped = "" if reason == "completed" else f"[Stopped: {detail or reason}]"
     return "\n".join(filter(None, [response.content, stopped])) or "(no report)"
 
 
@@ -109,7 +110,7 @@ class Agents:
     def section(self, runtime: Runtime) -> str:
         if not runtime.offers(runtime.registry.tools["agent"]):
             return ""
-        lines = [_DELEGATE] * (prompts.family(runtime) in ("deepseek", "default"))
+        lines = [_DELEGATE] if prompts.family(runtime) in ("deepseek", "default") else []
         if roles := runtime.settings.get("models"):
             lines.append(f"A sub-agent's model may be: {', '.join(roles)}.")
         lines += [f"Sub-agent {name}: {each.description}" for name, each in self._personas.items()]
@@ -178,7 +179,8 @@ def _personas(runtime: Runtime) -> Iterator[tuple[str, Persona]]:
         for path in (each for each in files.entries(folder) if each.suffix.lower() == ".md"):
             try:
                 fields, body = files.described(path, path.stem, runtime)
-                model, tools = fields.get("model") or None, fields.get("tools")
+                model = fields.get("model") or None
+                tools = fields.get("tools")
                 tools = tools.replace(",", " ").split() if isinstance(tools, str) else tools
                 if not isinstance(model, str | None) or not isinstance(tools, list | None):
                     raise ToolError("model must be a name, and tools a list of names")

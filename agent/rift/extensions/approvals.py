@@ -38,26 +38,31 @@ def _yolo(ctx: CommandContext) -> None:
 def _permissions(ctx: CommandContext) -> None:
     gate = ctx.runtime.gate
     if ctx.args:
-        verb, name, rule, *_ = *ctx.args.split(maxsplit=2), "", ""
+        verb, name, rule = text.words(ctx.args, 3)
         if verb.lower() not in ("add", "remove") or name.lower() not in LISTS:
             raise RiftError("use add or remove, then allow, ask or deny, then Tool(pattern)")
         _change(ctx, verb.lower() == "add", name.lower(), Rule.parse(rule))
     rows = [(name, rule.text) for name in LISTS for rule in gate.rules[name]]
     rows += [("deny", "built in: sudo, rm -rf /, mkfs and the like")]
-    rows += [("wrapper", gate.wrapper)] if gate.wrapper else []
+    if gate.wrapper:
+        rows.append(("wrapper", gate.wrapper))
     ctx.say(f"{_mode(ctx)}\n{text.table(rows)}")
 
 
 def _change(ctx: CommandContext, adding: bool, name: str, rule: Rule) -> None:
-    rules, disk = ctx.runtime.gate.rules, ctx.runtime.disk
+    rules = ctx.runtime.gate.rules
+    disk = ctx.runtime.disk
     if not adding and rule not in rules[name]:
         raise RiftError(f"{rule.text} is not in {name}")
 
     def changed(old: list[str] | None) -> list[str]:
         if not adding and rule.text not in (old or []):
             raise RiftError(f"{rule.text} is from the project or a bash_ list. Use /config edit")
-        return [each for each in old or [] if each != rule.text] + [rule.text] * adding
+        others = [each for each in old or [] if each != rule.text]
+        return [*others, rule.text] if adding else others
 
     if disk:
         disk.update("user", ["permissions", name], changed)
-    rules[name] = [each for each in rules[name] if each != rule] + [rule] * adding
+    rules[name] = [each for each in rules[name] if each != rule]
+    if adding:
+        rules[name].append(rule)

@@ -12,7 +12,8 @@ from rift.runtime.extension import Registrar
 from rift.runtime.jobs import Job, Jobs
 from rift.runtime.tools import Result, Tool, ToolContext, schema
 
-SECONDS, MOST_SECONDS = 120, 3600
+SECONDS = 120
+MOST_SECONDS = 3600
 _WAIT = 30
 
 
@@ -30,7 +31,7 @@ def setup(rig: Registrar) -> None:
 
 
 def wrapped(wrapper: str, command: str, cwd: str) -> str:
-    """Each value stays one word of text, whatever quotes its placeholder is in."""
+    """The wrapper, filled in. Each value stays one word, whatever quotes its place is in."""
     quote = ""
 
     def filled(found: re.Match[str]) -> str:
@@ -63,14 +64,16 @@ def bash(
 
 
 def task(context: ToolContext, id: str, action: str = "output", text: str = "") -> Result:
-    job, runtime = context.jobs.get(id), context.runtime
+    job = context.jobs.get(id)
+    runtime = context.runtime
     if action == "send":  # The task may be a shell, so its input is judged as a command.
         stdin = Tool("bash", "", bash, kind="bash", subject="command")
         runtime.gate.check(stdin, {"command": text}, context)
     if action not in ("output", "wait"):
         _act(job, action, text)
     job.wait({"wait": _WAIT, "output": 0}.get(action, 0.5), context.cancel_flag)
-    ended, fresh = job.completion, job.unread()
+    ended = job.completion
+    fresh = job.unread()
     if ended:
         context.jobs.take_exits(job.id)
     origin = {"command": job.command, "complete": False} if job.process else {"kind": "file"}
@@ -105,9 +108,10 @@ def _background(ctx: CommandContext) -> None:
 
 def _tasks(ctx: CommandContext) -> None:
     if ctx.args:
-        action, name, words, *_ = *ctx.args.split(maxsplit=2), "", ""
+        action, name, words = text.words(ctx.args, 3)
         if not name:
             raise RiftError("use send ID TEXT, eof ID or kill ID")
-        _act(job := ctx.runtime.jobs.get(name), action.lower(), words)
+        job = ctx.runtime.jobs.get(name)
+        _act(job, action.lower(), words)
         job.wait(0.2, ctx.cancel_flag)
     ctx.say(_listing(ctx.runtime.jobs))

@@ -78,7 +78,8 @@ def _without_html(text: str) -> str:
     """Escapes `<` and images, outside code."""
     from markdown_it import MarkdownIt
 
-    text, code = re.sub(r"\r\n?", "\n", text), set[int]()
+    text = re.sub(r"\r\n?", "\n", text)
+    code = set[int]()
     lines = text.split("\n")
     for token in MarkdownIt().disable("html_block").parse(f"{text}\n\nend"):
         if token.type in ("fence", "code_block") and token.map:
@@ -95,7 +96,8 @@ def _without_html(text: str) -> str:
 def as_html(messages: list[Message]) -> str:
     from markdown_it import MarkdownIt
 
-    render, blocks = MarkdownIt("js-default").disable("image").render, []
+    render = MarkdownIt("js-default").disable("image").render
+    blocks = []
     for title, text in _parts(messages):
         if title == "image":
             blocks.append(f'<img alt="An attached image" src="{escape(text)}">')
@@ -111,7 +113,8 @@ def as_html(messages: list[Message]) -> str:
 
 def _saved(ctx: CommandContext, stem: str, suffix: str, text: str) -> Path:
     stem = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-    names = (Path(ctx.runtime.cwd, f"{stem}{f'-{n}' * bool(n)}{suffix}") for n in itertools.count())
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(1)))
+    names = (Path(ctx.runtime.cwd, each + suffix) for each in stems)
     path = next(name for name in names if not name.exists())
     with path.open("x", encoding="utf-8") as file:
         file.write(text)
@@ -124,5 +127,7 @@ def _export(ctx: CommandContext) -> None:
 
 def _share(ctx: CommandContext) -> None:
     name = _saved(ctx, "rift-share", ".html", as_html(ctx.runtime.messages)).name
-    has_gh = shutil.which("gh", path=ctx.runtime.env.get("PATH"))
-    ctx.say(f"Saved {name}" + f"\nTo upload it: gh gist create {shlex.quote(name)}" * bool(has_gh))
+    said = f"Saved {name}"
+    if shutil.which("gh", path=ctx.runtime.env.get("PATH")):
+        said += f"\nTo upload it: gh gist create {shlex.quote(name)}"
+    ctx.say(said)

@@ -30,7 +30,8 @@ def _clear(ctx: CommandContext) -> None:
 
 
 def _compact(ctx: CommandContext) -> None:
-    runtime, before = ctx.runtime, ctx.runtime.context.used()
+    runtime = ctx.runtime
+    before = ctx.runtime.context.used()
     summary.fitted(runtime, ctx.cancel_flag, compact=True, focus=ctx.args)
     runtime.report_context()
     ctx.say(f"The context went from about {before:,} tokens to {runtime.context.used():,}.")

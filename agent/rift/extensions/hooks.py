@@ -20,7 +20,8 @@ def after_edits(rig: Registrar, lines: Sequence[str]) -> None:
     def run(event: AfterToolCall, runtime: Runtime) -> Result | None:
         if not event.result.change:
             return None
-        notes, env = [], {**runtime.env, "RIFT_FILE": event.result.change.path}
+        notes = []
+        env = {**runtime.env, "RIFT_FILE": event.result.change.path}
         for line in lines:
             done = commands.run(runtime, line, SECONDS, runtime.cancel_flag, env=env)
             if done.status:

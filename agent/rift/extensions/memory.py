@@ -19,7 +19,7 @@ def setup(rig: Registrar) -> None:
     except (ToolError, OSError) as error:
         known = ""
         files.skip(rig.runtime, _path(rig.runtime), error)
-    section = f"Project memory:\n{known}" * bool(known)
+    section = f"Project memory:\n{known}" if known else ""
     rig.prompt("memory", lambda runtime: estimate.clip(section, runtime.models.window // 12))
     description = "Save a lasting fact about this project."
     tool = Tool("remember", description, remember, schema(fact=str), "internal", offered=_is_root)
@@ -40,7 +40,8 @@ def _read(runtime: Runtime) -> str:
 
 
 def _add(runtime: Runtime, fact: str) -> str:
-    path, line = _path(runtime), f"- {' '.join(fact.split())}"
+    path = _path(runtime)
+    line = f"- {' '.join(fact.split())}"
     if path.is_symlink() or path.parent.is_symlink():
         raise ToolError(f"{path} is behind a link, so nothing was saved.")
     if not 2 < len(line) <= MAX_FACT:
@@ -48,7 +49,9 @@ def _add(runtime: Runtime, fact: str) -> str:
     if line not in _read(runtime).split("\n"):
         old = changes.read_text(path)
         end = "\r\n" if "\r\n" in (old or "") else "\n"
-        start = old + end * (not old.endswith("\n")) if old else ""
+        start = old or ""
+        if start and not start.endswith("\n"):
+            start += end
         changes.Change(str(path), old, start + line + end).save()
     return "Remembered."
 

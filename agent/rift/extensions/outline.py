@@ -43,13 +43,16 @@ def repo_map(context: ToolContext, path: str = ".") -> Result:
             used.update(set(re.findall(r"[A-Za-z_]\w{3,}", text)))
     owners = Counter(name for names in defined.values() for name in names)
     ranked = sorted(defined, key=lambda file: -sum(used[n] / owners[n] for n in defined[file]))
-    lines, room = [], min(context.runtime.models.window // 8, _MAP_TOKENS)
+    lines = []
+    room = min(context.runtime.models.window // 8, _MAP_TOKENS)
     for file in ranked:
-        line = f"{file}: {' '.join(defined[file][:16])}{' …' * (len(defined[file]) > 16)}"
+        line = f"{file}: {' '.join(defined[file][:16])}"
+        if len(defined[file]) > 16:
+            line += " …"
         if (room := room - estimate.text(line)) < 0:
             break
         lines.append(line.removesuffix(": "))
-    note = f"[{len(lines)} of {len(defined)} files]" * (len(lines) < len(defined))
+    note = f"[{len(lines)} of {len(defined)} files]" if len(lines) < len(defined) else ""
     return Result(
         "\n".join(sorted(lines)) or "No source files.", note=note, origin={"kind": "file"}
     )

@@ -39,7 +39,8 @@ def _load(rig: Registrar, path: Path, is_trusted: bool) -> None:
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
         raise ToolError("hooks.post_edit must be a list of commands")
     rig.skills(lambda _: skills)
-    disk, what = rig.runtime.disk, f"the plugin {path.parent.name}"
+    disk = rig.runtime.disk
+    what = f"the plugin {path.parent.name}"
     if (tools or lines) and (is_trusted or (disk and disk.trusts(what, data))):
         rig.tools(lambda _: tools)
         hooks.after_edits(rig, lines)

@@ -34,7 +34,8 @@ def family(runtime: Runtime) -> str:
 
 
 def setup(rig: Registrar) -> None:
-    targets, disk = dict(_TARGETS), rig.runtime.disk
+    targets = dict(_TARGETS)
+    disk = rig.runtime.disk
     # The user's alone: a cloned project does not get to write the system prompt's rules.
     for folder in [*files.entries(disk.user_dir / "plugins"), disk.user_dir] if disk else ():
         for path in files.entries(folder / "prompts"):

@@ -28,7 +28,8 @@ def setup(rig: Registrar) -> None:
     found = list(_on_disk(rig.runtime))
     rig.skills(lambda _: found)
     rig.prompt("skills", _section)
-    description, parameters = "Load a skill's instructions.", schema(name=str)
+    description = "Load a skill's instructions."
+    parameters = schema(name=str)
     rig.tool(Tool("skill", description, skill, parameters, "internal", offered=_has_skills))
     rig.command("skills", "List the skills: [new [--global] DESCRIPTION]", _skills, anytime=("",))
     rig.commands(_commands)

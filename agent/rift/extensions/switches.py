@@ -15,7 +15,8 @@ def setup(rig: Registrar) -> None:
 
 
 def _model(ctx: CommandContext) -> None:
-    runtime, name = ctx.runtime, ctx.args
+    runtime = ctx.runtime
+    name = ctx.args
     if not name:
         served = runtime.models.available(ctx.cancel_flag)
         roles = runtime.settings.get("models", {}).items()
@@ -27,7 +28,9 @@ def _model(ctx: CommandContext) -> None:
             raise RiftError(f"no server lists a model. The host is {runtime.models.host}")
         if "ask" not in ctx.host.capabilities:
             ctx.say("\n".join([f"Model: {runtime.model}", *listed]))
-        if not (name := (ctx.ask(f"Model (now {runtime.model})", listed) or "").partition(" ")[0]):
+        chosen = ctx.ask(f"Model (now {runtime.model})", listed) or ""
+        name = chosen.partition(" ")[0]
+        if not name:
             return
     name = runtime.settings.get("models", {}).get(name, name)
     info = runtime.models.describe(ctx.cancel_flag, name)
@@ -43,7 +46,8 @@ def _host(ctx: CommandContext) -> None:
     trial.chosen_host = address(ctx.args) if ctx.args else models.host
     provider = trial.provider(None, ctx.cancel_flag)
     count = len(provider.models(ctx.cancel_flag))
-    models.chosen_host = trial.chosen_host if ctx.args else models.chosen_host
+    if ctx.args:
+        models.chosen_host = trial.chosen_host
     ctx.say(f"Host: {models.host} ({type(provider).__name__} protocol, {count} models)")
 
 

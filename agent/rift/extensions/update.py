@@ -24,7 +24,8 @@ _NAME = "sift-rift"
 
 def setup(rig: Registrar) -> None:
     rig.command("update", "Install the newest version, from where this one came", _update)
-    runtime, record = rig.runtime, _record()
+    runtime = rig.runtime
+    record = _record()
     url = rig.settings.get("url") or (record.get("kind") == "release" and record.get("source"))
     has_user = {"ask", "notify"} <= runtime.host.capabilities
     is_wanted = has_user and not runtime.env.get("RIFT_NO_UPDATE_CHECK")
@@ -70,9 +71,9 @@ def _commands() -> list[list[str]]:
         raise RiftError(f"this copy runs from {origin['url']}; update that checkout")
     source = origin["url"]
     if kept := origin.get("vcs_info"):
-        source = f"{kept['vcs']}+{source}" + f"@{kept.get('requested_revision')}" * (
-            "requested_revision" in kept
-        )
+        source = f"{kept['vcs']}+{source}"
+        if "requested_revision" in kept:
+            source += f"@{kept['requested_revision']}"
     if find_spec("pip"):
         # pip would keep the old code under an unchanged version number.
         pip = [sys.executable, "-I", "-m", "pip", "install", "--quiet", source]

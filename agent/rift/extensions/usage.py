@@ -17,9 +17,13 @@ def setup(rig: Registrar) -> None:
 
 def described(usage: Usage) -> str:
     parts = [f"↑{usage.input_tokens}", f"↓{usage.output_tokens}"]
-    parts += [f"cache_write:{usage.cache_write_tokens}"] * bool(usage.cache_write_tokens)
-    parts += [f"cache_read:{usage.cache_read_tokens}"] * bool(usage.cache_read_tokens)
-    return " · ".join(parts + ([] if usage.cost is None else [f"~${usage.cost:.4f}"]))
+    if usage.cache_write_tokens:
+        parts.append(f"cache_write:{usage.cache_write_tokens}")
+    if usage.cache_read_tokens:
+        parts.append(f"cache_read:{usage.cache_read_tokens}")
+    if usage.cost is not None:
+        parts.append(f"~${usage.cost:.4f}")
+    return " · ".join(parts)
 
 
 def _cost(ctx: CommandContext) -> None:
@@ -47,7 +51,8 @@ def _stats(ctx: CommandContext) -> None:
 
 
 def _tokens(ctx: CommandContext) -> None:
-    context, window = ctx.runtime.context, ctx.runtime.models.window
+    context = ctx.runtime.context
+    window = ctx.runtime.models.window
     rows = [
         ("window", f"{window:,}"),
         ("in use", f"about {context.used():,} ({context.used() / window:.0%})"),

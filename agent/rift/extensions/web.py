@@ -30,7 +30,8 @@ _RESEARCH = """Research this: {}
 
 def setup(rig: Registrar) -> None:
     rig.tool(FETCH)
-    description, parameters = "Search the web.", schema(query=str)
+    description = "Search the web."
+    parameters = schema(query=str)
     rig.tool(
         Tool("web_search", description, web_search, parameters, "internal", offered=_can_search)
     )
@@ -45,7 +46,8 @@ def _get(url: str, cancel: Cancel) -> tuple[Any, bytes]:
     if urlsplit(url).scheme not in ("http", "https"):
         raise ToolError(f"{url} is not an http or https address.")
     parts = http.exchange("GET", url, cancel, timeout=SECONDS, headers={"user-agent": "rift"})
-    deadline, data = time.monotonic() + SECONDS, bytearray()
+    deadline = time.monotonic() + SECONDS
+    data = bytearray()
     with closing(parts):
         response = next(parts)
         for chunk in parts:
@@ -73,8 +75,9 @@ def fetch(context: ToolContext, url: str) -> Result:
         raise ToolError(f"{url} is not text, but {kind or 'of an unknown type'}.")
     else:
         text = data[:MAX_BYTES].decode(response.encoding, "replace")
-    notes = [f"[HTTP {response.status_code}]"] * (not response.is_success)
-    notes += [f"[Only the first {MAX_BYTES >> 20} MiB were read]"] * (len(data) > MAX_BYTES)
+    notes = [] if response.is_success else [f"[HTTP {response.status_code}]"]
+    if len(data) > MAX_BYTES:
+        notes.append(f"[Only the first {MAX_BYTES >> 20} MiB were read]")
     error = None if response.is_success else "http_error"
     return Result(text, error, " ".join(notes), {"kind": "other"})
 

@@ -41,7 +41,8 @@ class Workflows:
         try:
             for turn in range(1, GOAL_TURNS + 1):
                 self._running["goal"] = f"Goal, turn {turn} of {GOAL_TURNS}: {ctx.args}"
-                response = ctx.prompt("Not verified yet. " * (turn > 1) + _GOAL.format(ctx.args))
+                reminder = "Not verified yet. " if turn > 1 else ""
+                response = ctx.prompt(reminder + _GOAL.format(ctx.args))
                 if response.outcome.reason not in ("completed", "max_steps", "length"):
                     ctx.say("The goal was stopped.")
                     return
@@ -64,7 +65,8 @@ class Workflows:
         if not work or (work[0] == "/" and name not in known):
             raise RiftError("use [30s | 5m | 2h], then a prompt or another /command")
         self._running["loop"] = f"Looping: {ctx.args}"
-        is_scheduled, self._is_mid_run = False, True
+        is_scheduled = False
+        self._is_mid_run = True
         try:
             while not is_scheduled:
                 if work[0] == "/":
@@ -86,7 +88,8 @@ class Workflows:
             self._asides = [] if ctx.args else self._asides
             ctx.say("The side thread is empty." if ctx.args else "Use /btw QUESTION.")
             return
-        runtime, asked = ctx.runtime, Message("user", ctx.args)
+        runtime = ctx.runtime
+        asked = Message("user", ctx.args)
         runtime.models.describe(ctx.cancel_flag)
         room = int(runtime.models.window / max(runtime.context.estimator.ratio, 1))
         story = summary.transcript(runtime.context.view(), room // 2)

@@ -37,14 +37,16 @@ class Tally:
     """Follows the events of one turn after another, and may append a line for each to a file."""
 
     def __init__(self, runtime: Runtime, trace: str | None = None) -> None:
-        self._runtime, self._trace = runtime, trace
+        self._runtime = runtime
+        self._trace = trace
         self.tools: list[Json] = []
         self._last_prompt = 0
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.TurnStart():
-                self.tools, self._last_prompt = [], 0
+                self.tools = []
+                self._last_prompt = 0
             case events.AfterToolCall(tool=name, result=result):
                 self.tools.append({"name": name, "ok": result.ok})
             case events.TokenUsageDone(usage):

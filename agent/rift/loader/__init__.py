@@ -68,7 +68,9 @@ class Loader:
         home: str | Path | None = None,
         store: Store | None = _DEFAULT,
     ) -> None:
-        self.cwd, self.host, self.env = os.path.abspath(cwd), host, Env(env)
+        self.cwd = os.path.abspath(cwd)
+        self.host = host
+        self.env = Env(env)
         self.disk = Disk(self.cwd, host, self.env, home)
         self.store = JsonlStore(self.disk.state_dir / "sessions") if store is _DEFAULT else store
         self.credentials = Credentials(self.env, self.disk.user_dir / "auth.json")
@@ -111,7 +113,8 @@ class Loader:
 
     def _extensions(self, options: Options, extra: Iterable[Extension]) -> builtins.list[Extension]:
         left_out = {name for name in ("skills", "agents_md") if not getattr(options, name)}
-        left_out |= set() if options.extensions else {"plugins"}
+        if not options.extensions:
+            left_out.add("plugins")
         own = self.disk.extensions() if options.extensions else []
         return [
             *bundled(*(n for n in NAMES if n not in left_out)),
@@ -131,7 +134,8 @@ class Loader:
         like: Runtime | None = None,
     ) -> Runtime:
         """A new conversation, or that of `snapshot`. `like` lends its model and reasoning."""
-        options, extra = options or Options(), [*extra_extensions]
+        options = options or Options()
+        extra = [*extra_extensions]
         settings = self.settings(options)
         chosen = options.model or self.env.get("RIFT_MODEL")
         if snapshot:  # What was asked for now beats what was saved.
@@ -175,7 +179,7 @@ class Loader:
             runtime.model = chosen  # So that it is saved.
         if reload == "auto":
             runtime.before_operation.append(lambda: self._reload_quietly(runtime))
-        self._tell(runtime)
+        self._report_notes(runtime)
         return runtime
 
     def _first_model(self, settings: Json) -> str:
@@ -210,8 +214,9 @@ class Loader:
                 self.credentials.install(prefix, host)
                 runtime.models.key(prefix)
 
-    def _tell(self, runtime: Runtime) -> None:
-        notes, self.disk.notes = self.disk.notes, []
+    def _report_notes(self, runtime: Runtime) -> None:
+        notes = self.disk.notes
+        self.disk.notes = []
         if self.disk.trust.pending and not self.disk.trust.deferred:
             skipped = " and ".join(self.disk.trust.pending)
             notes.append(f"Not trusted, so left out: {skipped} of this project. Run `rift trust`.")
@@ -219,13 +224,13 @@ class Loader:
             runtime.host.notify(note, "warning")
 
     def reload(self, runtime: Runtime, force: bool = False) -> bool:
-        """Whether anything was loaded. After an error, the Runtime is as it was."""
+        """Load what has changed on disk, and say whether anything had. An error changes nothing."""
         if not force and not self.disk.has_changed:
             return False
         options, extra = self._built[runtime]
         settings = self.settings(options)
         runtime.rebuild(self._extensions(options, extra), settings)
-        self._tell(runtime)
+        self._report_notes(runtime)
         return True
 
     def _reload_quietly(self, runtime: Runtime) -> None:
@@ -235,19 +240,25 @@ class Loader:
             runtime.host.notify(f"Going on without your changes. {error}", "error")
 
     def resume(self, id: str, options: Options | None = None) -> Runtime | None:
-        """By its id, or by its file. A file from elsewhere goes on as a copy."""
+        """Open a conversation by its id or its file. A file from elsewhere goes on as a copy."""
         path = Path(id)
         is_file = path.suffix.lower() == ".jsonl" and path.is_file()
         is_ours = (
             isinstance(self.store, JsonlStore)
             and path.parent.resolve() == self.store.folder.resolve()
         )
-        saved = [*entries(path)] if is_file else self.store.read(id) if self.store else []
+        saved = []
+        if is_file:
+            saved = [*entries(path)]
+        elif self.store:
+            saved = self.store.read(id)
         if is_ours and path.suffix == ".jsonl" and not is_file:  # It never got a first message.
             return self.build(options, snapshot={"id": path.stem})
         if not saved or saved[0].get("type") != "header":
             return None
-        name = id if not is_file else path.stem if is_ours else new_id()
+        name = id
+        if is_file:
+            name = path.stem if is_ours else new_id()
         return self.build(
             options,
             snapshot={"model": str(saved[0].get("model") or ""), **replay(saved), "id": name},

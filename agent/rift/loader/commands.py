@@ -52,7 +52,8 @@ def commands(loader: "Loader") -> Extension:
 
 
 def _auth(loader: "Loader", ctx: CommandContext) -> None:
-    keys, setups = loader.credentials, ctx.runtime.registry.setups
+    keys = loader.credentials
+    setups = ctx.runtime.registry.setups
     known = [*ctx.runtime.models.providers, *setups]
     name, _, verb = ctx.args.partition(" ")
     if name and (name not in known or verb.strip() not in ("", "remove")):

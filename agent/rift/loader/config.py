@@ -67,7 +67,7 @@ _TIGHTENING = ("deny", "ask", "bash_deny")
 
 
 def _checked(value: Any, shape: Any, where: str) -> Any:
-    """With known keys in lower case. A misspelt key is an error: it might have been a rule."""
+    """The value, with known keys in lower case. A misspelt key raises: it may be a rule."""
     if isinstance(shape, list):
         if not isinstance(value, list):
             raise ValueError(f"{where} must be a list")
@@ -152,7 +152,9 @@ def divided(project: Json) -> tuple[Json, Json, list[str]]:
         elif key in ("approve", "lsp", "update"):
             barred.append(key)
         else:  # A model without a slash stays on the user's own host.
-            (free if key == "model" and "/" not in value else gated)[key] = value
+            is_free = key == "model" and "/" not in value
+            part = free if is_free else gated
+            part[key] = value
     return free, gated, barred
 
 
@@ -161,7 +163,10 @@ def content(gated: Json) -> bytes:
 
 
 def merged(base: Json, more: Json, depth: int = 0) -> Json:
-    """Lists add up. A provider or a server is replaced whole, so that no key follows a new URL."""
+    """Lay `more` over `base`. Lists add up.
+
+    A provider or a server is replaced whole, so that no key follows a new URL.
+    """
     found = dict(base)
     for key, value in more.items():
         if isinstance(value, dict) and isinstance(found.get(key), dict) and not depth:

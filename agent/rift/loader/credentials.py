@@ -72,7 +72,8 @@ class Credentials:
         """`!command` stands for what that prints, as from a password manager."""
         if not str(value).startswith("!"):
             return str(value)
-        quiet, line = subprocess.DEVNULL, str(value)[1:]
+        quiet = subprocess.DEVNULL
+        line = str(value)[1:]
         done = subprocess.run(line, shell=True, env=self._env, stdin=quiet, capture_output=True)
         if done.returncode:
             raise ConfigurationError(f"A !command in {self.path} gave status {done.returncode}.")
@@ -86,26 +87,24 @@ class Credentials:
     def install(
         self, provider: str, host: Host | None = None, fields: Sequence[str] = ("api_key",)
     ) -> Resolution:
-        """From the environment, then the file, then the user, whose answers are stored."""
+        """Find a provider's values: in the environment, the file, or by asking and storing."""
         key = self._env.get(self.variables.get(provider, ""))
         stored = self._stored().get(provider, {})
         values = {"api_key": key} if key else {}
         values |= {
             name: self._resolved(each) for name, each in stored.items() if name not in values
         }
-        for name in fields if host and "ask" in host.capabilities else ():
-            if (
-                not values.get(name)
-                and host
-                and (said := host.ask(f"{provider} {name}", None, True))
-            ):
-                self.store(provider, stored := stored | {name: said.strip()})
-                values[name] = self._resolved(said.strip())
+        if host and "ask" in host.capabilities:
+            for name in fields:
+                if not values.get(name) and (said := host.ask(f"{provider} {name}", None, True)):
+                    stored = stored | {name: said.strip()}
+                    self.store(provider, stored)
+                    values[name] = self._resolved(said.strip())
         self.apply(provider, values)
         return Resolution(values, [name for name in fields if not values.get(name)])
 
     def apply(self, provider: str, values: Json) -> None:
-        """For this object only."""
+        """Use these values, without storing them."""
         self._applied[provider] = dict(values)
 
     def store(self, provider: str, values: Json) -> None:

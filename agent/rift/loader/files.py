@@ -22,7 +22,7 @@ def _members(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def read(path: Path) -> Json:
-    """Empty if the file is missing or blank."""
+    """The file's object, which is empty if the file is missing or blank."""
     try:
         if not path.exists():
             return {}

@@ -17,7 +17,7 @@ from rift.runtime.ports import Store
 
 
 def entries(path: Path) -> Iterator[Json]:
-    """A line that a crash has torn is skipped."""
+    """The entries of a saved conversation, less any line that a crash has torn."""
     with path.open("rb") as file:
         for line in file:
             with suppress(ValueError, RecursionError):
@@ -59,10 +59,12 @@ class JsonlStore:
 
 
 class Recorder:
-    """Nothing is written until there is a message, so a look around leaves no file."""
+    """Saves a conversation from its first message on, so a look around leaves no file."""
 
     def __init__(self, runtime: Runtime, store: Store) -> None:
-        self._runtime, self._store, self._time = runtime, store, ""
+        self._runtime = runtime
+        self._store = store
+        self._time = ""
         self._has_warned = False
         saved = store.read(runtime.id)
         self._is_open = bool(saved)
@@ -72,8 +74,9 @@ class Recorder:
         self._catch_up(replay(saved))
 
     def _catch_up(self, saved: Json) -> None:
-        """With whatever the Runtime was given in a snapshot that the store does not have."""
-        conversation, known = self._runtime.conversation, saved["messages"]
+        """Record whatever the Runtime was given in a snapshot that the store does not have."""
+        conversation = self._runtime.conversation
+        known = saved["messages"]
         if len(known) > len(conversation.messages):
             self.record({"type": "truncate", "count": len(conversation.messages)})
         for message in conversation.messages[len(known) :]:
@@ -86,18 +89,20 @@ class Recorder:
     def _measure(self) -> int:
         return self._store.size(self._runtime.id) if isinstance(self._store, JsonlStore) else 0
 
-    def _move(self) -> None:
-        """Another rift has written to this conversation, or it was deleted. Both stay whole."""
+    def _take_new_id(self) -> None:
+        """Go on under a new id, since another rift has written to the old one or deleted it."""
         runtime = self._runtime
         runtime.conversation.id = new_id()
-        self._is_open, self._waiting, self._size = False, [], 0
+        self._is_open = False
+        self._waiting = []
+        self._size = 0
         self.record({"type": "reasoning", "value": runtime.reasoning or "auto"})
         self._catch_up(replay([]))
         runtime.host.notify(f"This conversation changed elsewhere, so it goes on as {runtime.id}.")
 
     def record(self, entry: Json) -> None:
         if self._measure() != self._size:
-            self._move()
+            self._take_new_id()
             return
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         self._time = max(self._time, now)

@@ -210,7 +210,9 @@ def decode(chunks: Iterable[bytes], reply: Reply) -> None:
     thoughts: dict[int, Json] = {}
     counts: Json = {}
     for found in map(wire.record, wire.events(chunks)):
-        kind, at, delta = found["type"], found.get("index", 0), found.get("delta") or {}
+        kind = found["type"]
+        at = found.get("index", 0)
+        delta = found.get("delta") or {}
         if usage := found.get("usage") or (found.get("message") or {}).get("usage"):
             counts |= {name: count for name, count in usage.items() if isinstance(count, int)}
             reply.usage = _usage(counts)

@@ -73,13 +73,13 @@ class OpenAI:
         tried = {first}
         while True:
             if dialect.uses_responses:
-                path, body, read = (
-                    "/responses",
-                    responses.encode(request, dialect),
-                    responses.decode,
-                )
+                path = "/responses"
+                body = responses.encode(request, dialect)
+                read = responses.decode
             else:
-                path, body, read = "/chat/completions", encode(request, dialect), decode
+                path = "/chat/completions"
+                body = encode(request, dialect)
+                read = decode
             try:
                 self._client.stream(path, body, cancel, partial(read, reply=reply), reply)
                 break

@@ -125,7 +125,8 @@ def extras(given: Json, parameters: Json) -> list[str]:
 
 def checked(given: Json, parameters: Json, *, strict: bool) -> Json:
     """The arguments to call with. Any extra is left out, or if `strict` is a fault."""
-    known, required = parameters.get("properties") or {}, parameters.get("required") or []
+    known = parameters.get("properties") or {}
+    required = parameters.get("required") or []
     is_open = _is_open(parameters)
     found = {
         name: value
@@ -138,6 +139,6 @@ def checked(given: Json, parameters: Json, *, strict: bool) -> Json:
         if not _fits(value, kinds := _types(known.get(name))):
             faults.append(f"{name} must be of type {' or '.join(kinds)}")
     if faults:
-        usage = ", ".join(name + "?" * (name not in required) for name in known)
+        usage = ", ".join(name if name in required else f"{name}?" for name in known)
         raise ToolError(f"{'; '.join(faults)}. The arguments are: {usage}.", "validation_error")
     return found

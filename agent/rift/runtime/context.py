@@ -47,7 +47,8 @@ class Context:
         return next((each for each in reversed(self._conversation.messages) if each.covers), None)
 
     def _start(self) -> int:
-        return summary.covers or 0 if (summary := self._summary()) else 0
+        summary = self._summary()
+        return (summary.covers or 0) if summary else 0
 
     def holds(self, call_id: str) -> bool:
         """Whether the model can still read this call's whole result."""
@@ -56,7 +57,8 @@ class Context:
 
     def view(self, end: int | None = None, *, unpruned: bool = False) -> list[Message]:
         pruned = 0 if unpruned else self._pruned
-        messages, summary = self._conversation.messages[:end], self._summary()
+        messages = self._conversation.messages[:end]
+        summary = self._summary()
         results = {each.call_id: each.content for each in messages if each.call_id}
         readable: set[str | None] = set()
         shown = [summary] if summary else []
@@ -89,7 +91,8 @@ class Context:
 
     def fit(self, window: int, reserve: int, summarise: Summarise) -> list[Message]:
         """The messages for the next request, leaving room for the reply."""
-        limit, view = window - reserve, self.view()
+        limit = window - reserve
+        view = self.view()
         if (size := self._size(view)) > limit:
             self.compact(limit, summarise)
             size = self._size(view := self.view())
@@ -103,7 +106,8 @@ class Context:
         return int(limit / max(self.estimator.ratio, 1)) - self.prefix
 
     def compact(self, limit: int, summarise: Summarise, *, everything: bool = False) -> None:
-        messages, room = self._conversation.messages, self._room(limit)
+        messages = self._conversation.messages
+        room = self._room(limit)
         replies = [at for at, each in enumerate(messages) if each.role == "assistant"]
         self._pruned = max([self._pruned, *replies[-1:]])
         self.restart()
@@ -116,7 +120,8 @@ class Context:
 
     def _cut(self, room: int) -> int:
         """Where the messages that stay begin. A reply is never parted from its results."""
-        messages, cut = self._conversation.messages, None
+        messages = self._conversation.messages
+        cut = None
         for at in reversed(range(self._start(), len(messages))):
             room -= estimate.message(_pruned(messages[at]) if at < self._pruned else messages[at])
             if room < 0 and cut is not None:
@@ -148,23 +153,22 @@ def _pruned(message: Message) -> Message:
 
 
 def _paired(messages: list[Message]) -> Iterator[Message]:
-    """Servers refuse a call without a result, a result without a call, and an image in a result."""
+    """The messages as servers accept them: each call with one result, and no image in a result."""
     waiting: dict[str | None, str] = {}
     pictures: list[Message] = []
     for message in [*messages, None]:
         if message and message.role == "tool":
             if waiting.pop(message.call_id, None) is not None:
-                pictures += [message] * bool(message.images)
+                if message.images:
+                    pictures.append(message)
                 yield replace(message, images=()) if message.images else message
             continue
         yield from (interrupted(str(call), name) for call, name in waiting.items())
         yield from (
             Message("user", f"From {each.name}:", each.images, notice=True) for each in pictures
         )
-        waiting, pictures = (
-            {call.id: call.name for call in message.tool_calls} if message else {},
-            [],
-        )
+        waiting = {call.id: call.name for call in message.tool_calls} if message else {}
+        pictures = []
         if message:
             yield message
 

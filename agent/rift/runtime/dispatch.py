@@ -33,13 +33,15 @@ def run(
         given = aliases.checked(args, tool.parameters, strict=tool.kind not in ("read", "internal"))
         event = BeforeToolCall(call.id, tool.name, given, at)
         # The gate comes after the hooks, since they can change the arguments.
-        args = (event := runtime.hooks.chain(event, "args", strict=True)).args
+        event = runtime.hooks.chain(event, "args", strict=True)
+        args = event.args
         runtime.gate.check(tool, args, context)
         cancel.check()
-        runtime.emit(replace(event, at=(at := runtime.clock())))
+        at = runtime.clock()
+        runtime.emit(replace(event, at=at))
         try:
             result = _called(tool, args, context)
-            return result.noting(f"[Ignored: {ignored}]" * bool(ignored))
+            return result.noting(f"[Ignored: {ignored}]") if ignored else result
         finally:
             duration = runtime.clock() - at
 

@@ -75,6 +75,7 @@ class Estimator:
         if 256 <= counted < (raw - unsure) * 0.3 and raw > 2000:
             return counted
         if 0.3 * raw <= counted <= 4 * raw:
-            self.ratio, self._seen = counted / raw, (raw, counted)
+            self.ratio = counted / raw
+            self._seen = (raw, counted)
             self.calibrations += 1
         return None

@@ -64,7 +64,7 @@ class Registry:
     skill_sources: list[Callable[["Runtime"], Iterable[Skill]]] = field(default_factory=list)
 
     def absorb(self, other: "Registry") -> list[str]:
-        """Gives what was replaced."""
+        """Add another registry's entries, and name those that they replace."""
         kinds = {"tool": "tools", "command": "commands", "section": "sections", "server": "servers"}
         replaced = [
             f"the {word} {name}"
@@ -72,8 +72,12 @@ class Registry:
             for name in getattr(other, kind).keys() & getattr(self, kind).keys()
         ]
         for each in fields(self):
-            ours, theirs = getattr(self, each.name), getattr(other, each.name)
-            (ours.update if isinstance(ours, dict) else ours.extend)(theirs)
+            ours = getattr(self, each.name)
+            theirs = getattr(other, each.name)
+            if isinstance(ours, dict):
+                ours.update(theirs)
+            else:
+                ours.extend(theirs)
         return replaced
 
 
@@ -150,7 +154,8 @@ class Extension:
             raise ConfigurationError(f"{self.name} is the name of a core setting")
         if missing := [name for name in self.requires if not importlib.util.find_spec(name)]:
             raise ConfigurationError(f"it needs the module {', '.join(missing)}")
-        self.setup(rig := Registrar(self.name, runtime, config))
+        rig = Registrar(self.name, runtime, config)
+        self.setup(rig)
         return rig.registry
 
 

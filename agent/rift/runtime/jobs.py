@@ -70,14 +70,14 @@ class Job:
                     file.write(data[:room])
 
     def output(self, since: int = 0) -> str:
-        """From a byte on."""
+        """What it has printed, from the byte `since` on."""
         with open(self.output_path, "rb") as file:
             kept = file.seek(0, os.SEEK_END)
             file.seek(since)
             start = file.read()
         resumes = self.size - len(self._end)  # Where the end that was kept begins.
         lost = resumes - max(kept, since) if self._end else 0
-        gap = f"\n[{lost} bytes were not kept]\n".encode() * (lost > 0)
+        gap = f"\n[{lost} bytes were not kept]\n".encode() if lost > 0 else b""
         return (start + gap + self._end[max(since - resumes, 0) :]).decode(errors="replace")
 
     def take_fresh(self) -> bytes:
@@ -89,11 +89,12 @@ class Job:
 
     def unread(self) -> str:
         with self._lock:
-            since, self._read = self._read, self.size
+            since = self._read
+            self._read = self.size
             return self.output(since)
 
     def send(self, text: str | None) -> None:
-        """A line for its standard input. None closes that."""
+        """Write a line to its standard input. None closes that."""
         if (
             self.completion
             or not self.process
@@ -104,7 +105,7 @@ class Job:
         if text is None:
             self.process.stdin.close()
             return
-        data = f"{text.removesuffix(chr(10))}\n".encode(errors="replace")
+        data = text.removesuffix("\n").encode(errors="replace") + b"\n"
         if sys.platform != "win32":  # A full pipe must not hang the turn.
             os.set_blocking(self.process.stdin.fileno(), False)
         if (taken := os.write(self.process.stdin.fileno(), data)) < len(data):
@@ -214,8 +215,9 @@ class Jobs:
                 self._unreported.append(ended)
             self._changed.notify_all()
         job.done.set()
-        for observer in self.on_exit if job.id and not self._closed else ():
-            observer(ended)
+        if job.id and not self._closed:
+            for observer in self.on_exit:
+                observer(ended)
 
     @property
     def running(self) -> int:
@@ -226,7 +228,7 @@ class Jobs:
         return len(self._unreported)
 
     def take_exits(self, only: str | None = None) -> list[JobCompletion]:
-        """Those that the model has not heard of."""
+        """Take the completions that the model has not heard of."""
         with self._changed:
             taken = [each for each in self._unreported if only in (None, each.job_id)]
             self._unreported = [each for each in self._unreported if each not in taken]
@@ -239,7 +241,8 @@ class Jobs:
 
     def close(self) -> None:
         with self._changed:
-            self._closed, self._unreported = True, []
+            self._closed = True
+            self._unreported = []
             self._changed.notify_all()
         running = [job for job in self.all.values() if job.completion is None]
         for job in running:

@@ -32,7 +32,10 @@ class _Groups:
         if sys.platform == "win32":
             return
         with self._lock, suppress(OSError):
-            (self._groups.add if wanted else self._groups.discard)(group)
+            if wanted:
+                self._groups.add(group)
+            else:
+                self._groups.discard(group)
             if self._reaper is None or self._reaper.poll() is not None:
                 self._reaper = subprocess.Popen(
                     [sys.executable, "-P", "-E", "-c", _REAPER],
@@ -52,7 +55,7 @@ watch = _GROUPS.watch
 
 
 def start(argv: Sequence[str], **options: Any) -> Process:
-    """In a session of its own, so that it cannot read or draw on the user's terminal."""
+    """Start a process in its own session, where it cannot read or draw on the terminal."""
     pipes: dict[str, Any] = {
         "stdin": subprocess.DEVNULL,
         "stdout": subprocess.PIPE,
@@ -64,14 +67,15 @@ def start(argv: Sequence[str], **options: Any) -> Process:
 
 
 def _members(session: int) -> list[int]:
-    """By session, since a program such as `timeout` makes a group of its own."""
+    """The processes of a session. A group would miss those of programs such as `timeout`."""
     import psutil
 
     found: list[int] = []
     if sys.platform != "win32":
         for pid in psutil.pids():
             with suppress(OSError):
-                found += [pid] * (os.getsid(pid) == session)
+                if os.getsid(pid) == session:
+                    found.append(pid)
     return found
 
 
@@ -80,7 +84,7 @@ def has_survivors(process: Process) -> bool:
 
 
 def kill(process: Process) -> None:
-    """Its session, and descendants that have made sessions of their own."""
+    """Kill its session, and the descendants that have made sessions of their own."""
     import psutil
 
     family = []

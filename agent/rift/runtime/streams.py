@@ -39,12 +39,13 @@ class Streams:
 
     @contextmanager
     def opened(self, consumer: Sink | None) -> Iterator[None]:
-        """A consumer that has raised hears no more, so that the turn can still be closed."""
+        """Send events to `consumer` until it raises. The turn can then still be closed."""
 
         def sink(event: Event) -> None:
             nonlocal consumer
             try:
-                _ = consumer and consumer(event)
+                if consumer:
+                    consumer(event)
             except BaseException as error:
                 consumer = None
                 raise ConsumerFailed from error

@@ -34,7 +34,8 @@ def fitted(
     models.await_ready(cancel)  # The model may have been switched, and its window with it.
     if compact:
         context.compact(models.window * 3 // 4, summary, everything=True)
-    was_clipping, view = context.is_clipping, context.fit(models.window, models.reserve, summary)
+    was_clipping = context.is_clipping
+    view = context.fit(models.window, models.reserve, summary)
     if context.is_clipping and not was_clipping:
         said = (
             f"The latest messages do not fit in {models.window} tokens, so their middles were cut."

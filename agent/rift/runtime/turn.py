@@ -51,7 +51,9 @@ class Turn:
 
     def run(self, prompt: Message | None) -> Response:
         """Without a prompt, this reports the jobs that have ended. `TurnEnd` is always last."""
-        runtime, reason, detail = self._runtime, "error", None
+        runtime = self._runtime
+        reason = "error"
+        detail = None
         started = runtime.clock()
         runtime.turn_usage.append(None)
         try:
@@ -61,7 +63,8 @@ class Turn:
         except Cancelled:
             reason = "cancelled"
         except Blocked as error:
-            reason, detail = "interrupted" if self._steps else "guardrail_blocked", str(error)
+            reason = "interrupted" if self._steps else "guardrail_blocked"
+            detail = str(error)
         except GaveUp as error:
             reason = "gave_up"
             detail = str(error)
@@ -72,8 +75,10 @@ class Turn:
         finally:
             runtime.conversation.close_calls()
         runtime.report_context()
-        usage, duration = runtime.turn_usage[-1], runtime.clock() - started
-        cost, counters = usage.cost if usage else None, dict(+self._counters)
+        usage = runtime.turn_usage[-1]
+        duration = runtime.clock() - started
+        cost = usage.cost if usage else None
+        counters = dict(+self._counters)
         end = events.TurnEnd(reason, usage, cost, detail, self._steps, duration, counters)
         runtime.hooks.tell(end)
         runtime.emit(end)

@@ -179,7 +179,8 @@ class Session:
             self._adopt(runtime)
         finally:
             with self._lock:
-                held, self._held_notices = self._held_notices, None
+                held = self._held_notices
+                self._held_notices = None
                 for notice in held:
                     self._notice(notice)
 

@@ -26,7 +26,7 @@ def existing_text(context: ToolContext, path: str) -> str:
 
 
 def missing(context: ToolContext, path: str) -> ToolError:
-    """Small models invent folders, so name a file of the project that has this name."""
+    """The error for a missing file. It names others of that name, as models invent folders."""
     from rift.extensions.common.walk import walk
 
     name = os.path.basename(path)
@@ -41,15 +41,14 @@ def shown(context: ToolContext, path: str) -> str:
 
 
 def image(path: str) -> Image | None:
-    """None for a file of another kind."""
+    """The image in a file, or None for a file of another kind."""
     if Path(path).suffix.lower() not in _IMAGES or not os.path.isfile(path):
         return None
     if os.path.getsize(path) > MAX_IMAGE:
         raise ToolError(f"{path} is over {MAX_IMAGE >> 20} MiB, which is the most for an image.")
     data = Path(path).read_bytes()
-    if not (
-        kind := next((name for start, name in _STARTS.items() if data.startswith(start)), None)
-    ):
+    kind = next((name for start, name in _STARTS.items() if data.startswith(start)), None)
+    if not kind:
         raise ToolError(f"{path} is named like an image, but is none.")
     return Image(f"image/{kind}", base64.b64encode(data).decode())
 
@@ -67,7 +66,7 @@ def down_to(cwd: str) -> list[Path]:
 
 
 def rift_folders(runtime: Runtime, name: str) -> list[Path]:
-    """The project's and then the user's, if a Loader has supplied them."""
+    """The project's folder of this name and then the user's, if a Loader has supplied them."""
     disk = runtime.disk
     return [disk.project_dir / name, disk.user_dir / name] if disk else []
 
@@ -77,7 +76,7 @@ def entries(folder: Path) -> Iterator[Path]:
 
 
 def named(folder: Path, name: str) -> Path | None:
-    """In any letter case, the exact one first."""
+    """The entry of this name in any letter case, the exact one first."""
     found = [each for each in entries(folder) if each.name.lower() == name.lower()]
     return min(found, key=lambda each: each.name != name, default=None)
 
@@ -118,7 +117,8 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
 def described(path: Path, default_name: str, runtime: Runtime) -> tuple[dict[str, Any], str]:
     """A skill's or a persona's fields, with a name and a description of one line, and its body."""
     fields, body = front_matter(guide(path, runtime))
-    name, description = fields.get("name") or default_name, fields.get("description")
+    name = fields.get("name") or default_name
+    description = fields.get("description")
     if not isinstance(name, str) or not re.fullmatch(r"[\w.-]{1,64}", name):
         raise ToolError("its name must be one word of at most 64 characters")
     if not isinstance(description, str) or not description.strip():

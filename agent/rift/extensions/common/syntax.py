@@ -115,8 +115,10 @@ def definitions(path: str, text: str) -> list[Definition]:
 
 
 def _name(node: Any) -> Any:
-    """C puts it under declarators, and Rust's `impl` has only a type."""
-    fields = ["name", "declarator", *["type"] * (node.type == "impl_item")]
+    """The node of a definition's name. C nests it in declarators; Rust's `impl` has a type."""
+    fields = ["name", "declarator"]
+    if node.type == "impl_item":
+        fields.append("type")
     inner = next(filter(None, map(node.child_by_field_name, fields)), None)
     return _name(inner) if inner else node
 

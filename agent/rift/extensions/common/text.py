@@ -14,7 +14,7 @@ def without_escapes(output: str) -> str:
 
 
 def inert(text: str) -> str:
-    """With nothing that a terminal would act on. A control character shows as its picture."""
+    """The text with each control character as its picture, so that no terminal acts on it."""
 
     def picture(found: re.Match[str]) -> str:
         return chr(0x2400 + code) if (code := ord(found[0])) < 0x20 else "\ufffd"
@@ -44,6 +44,12 @@ def call(tool: str, args: dict[str, Any]) -> str:
     """A tool call in one line."""
     names = ("command", "pattern", "path", "url", "query", "name", "question", "fact", "id")
     return " ".join([tool, *(first_line(str(args[name])) for name in names if name in args)])
+
+
+def words(args: str, count: int) -> list[str]:
+    """Exactly `count` parts. The last holds the rest, and a missing one is empty."""
+    found = args.split(maxsplit=count - 1)
+    return found + [""] * (count - len(found))
 
 
 def scoped(args: str) -> tuple[str, str]:

@@ -22,7 +22,8 @@ def _ignores(folder: str, name: str = ".gitignore") -> _Ignores:
     valid = []
     for line in lines:
         try:
-            valid += [line] * bool(GitIgnoreSpec.from_lines([line]))
+            if GitIgnoreSpec.from_lines([line]):
+                valid.append(line)
         except ValueError:
             continue  # So does git.
     return [(os.path.join(folder, ""), GitIgnoreSpec.from_lines(valid))] if valid else []
@@ -49,13 +50,14 @@ def walk(context: ToolContext, top: str, *, deep: bool = True) -> Iterator[str]:
     while pending:
         context.cancel_flag.check()
         folder, ignores = pending.pop()
-        ignores, below = ignores + _ignores(folder), []
+        ignores = ignores + _ignores(folder)
+        below = []
         try:
             listed = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError:
             continue
         for entry in listed:
-            path = entry.path + "/" * entry.is_dir()
+            path = f"{entry.path}/" if entry.is_dir() else entry.path
             if entry.name in _NEVER or _is_ignored(path, ignores):
                 continue
             if not context.runtime.gate.may_read(entry.path, context.runtime):

@@ -18,10 +18,13 @@ from rift.messages import Json
 from rift.runtime import processes
 from rift.runtime.textfiles import read_text
 
-FIRST_SECONDS, LATER_SECONDS = 10, 3
+FIRST_SECONDS = 10
+LATER_SECONDS = 3
 _SETTLE = 0.4  # Servers send what is quick to find first, and the rest just after.
 _MAX_MESSAGE = 32 << 20
-_CREATED, _CHANGED, _DELETED = 1, 2, 3
+_CREATED = 1
+_CHANGED = 2
+_DELETED = 3
 
 Diagnostic = tuple[int, int, str]  # Its severity, line and message.
 
@@ -91,7 +94,8 @@ class Client:
             self._fault = "does not speak the protocol"
 
     def _heard(self, message: Json) -> None:
-        method, params = message.get("method"), message.get("params") or {}
+        method = message.get("method")
+        params = message.get("params") or {}
         if method and "id" in message:
             result = [None] * len(params["items"]) if method == "workspace/configuration" else None
             self._outbox.put({"id": message["id"], "result": result})
@@ -99,7 +103,8 @@ class Client:
             self._tell("initialized")
             self._ready.set()
         elif method == "textDocument/publishDiagnostics":
-            self._has_answered, key = True, _key(params["uri"])
+            self._has_answered = True
+            key = _key(params["uri"])
             if params.get("version") in (None, self._versions.get(key)):
                 self._published[key] = time.monotonic(), list(map(_fields, params["diagnostics"]))
 

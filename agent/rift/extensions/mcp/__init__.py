@@ -55,7 +55,8 @@ class Servers:
 
     def command(self, ctx: CommandContext) -> None:
         verb, _, rest = ctx.args.partition(" ")
-        (scope, rest), disk = text.scoped(rest), ctx.runtime.disk
+        scope, rest = text.scoped(rest)
+        disk = ctx.runtime.disk
         if not verb:
             rows = [
                 (each.name, each.fault or f"{len(each.tools)} tools")
@@ -89,7 +90,8 @@ class Servers:
         except BaseException:
             server.close()
             raise
-        self._configured[name], self._started[name] = entry, server
+        self._configured[name] = entry
+        self._started[name] = server
         ctx.say(f"Added {name}: {', '.join(tool.name for tool in server.tools) or 'no tools'}")
 
     def close(self, *_: object) -> None:

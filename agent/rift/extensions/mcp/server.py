@@ -30,22 +30,27 @@ from rift.runtime import processes
 from rift.runtime.core import Runtime
 from rift.runtime.tools import Result, Tool, ToolContext
 
-START_SECONDS, CALL_SECONDS = 20, 300
+START_SECONDS = 20
+CALL_SECONDS = 300
 _IDLE_SECONDS = 7 * 24 * 3600
 _MARK = "RIFT_MCP_SERVER"
 
 
 class Server:
     def __init__(self, name: str, entry: Json, runtime: Runtime) -> None:
-        self.name, self._entry, self._runtime = name, entry, runtime
+        self.name = name
+        self._entry = entry
+        self._runtime = runtime
         self.tools: list[Tool] = []
         self.fault: str | None = None
-        self._is_reported, self._last_words = False, ""
+        self._is_reported = False
+        self._last_words = ""
         self._first_fault = ""
         self._mark = uuid.uuid4().hex
         self._groups: list[int] = []
         self._deadline = time.monotonic() + entry.get("timeout", START_SECONDS)
-        self._settled, self._stopped = threading.Event(), Cancel()
+        self._settled = threading.Event()
+        self._stopped = Cancel()
         for logger in ("mcp", "client"):  # Without a handler, its warnings go to the terminal.
             logging.getLogger(logger).handlers = [logging.NullHandler()]
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -80,7 +85,8 @@ class Server:
         async with AsyncExitStack() as stack:
             transport = await self._transport(stack, is_sse)
             self._client = await stack.enter_async_context(Client(transport))
-            found, cursor = [], None
+            found = []
+            cursor = None
             for _ in range(100):
                 page = await self._client.list_tools(cursor=cursor)
                 found += page.tools
@@ -103,7 +109,9 @@ class Server:
         # The SDK adds only a few safe variables, so API keys do not reach a server unasked.
         env = {name: value for name, value in self._runtime.env.items() if name in ("PATH", "HOME")}
         env |= {**(entry.get("env") or {}), _MARK: self._mark}
-        command, args, cwd = entry["command"], entry.get("args") or [], self._runtime.cwd
+        command = entry["command"]
+        args = entry.get("args") or []
+        cwd = self._runtime.cwd
         parameters = StdioServerParameters(command=command, args=args, env=env, cwd=cwd)
         return self._stdio(parameters)
 
@@ -121,11 +129,12 @@ class Server:
                 self._last_words = log.read().strip().rpartition("\n")[2][:200]
 
     def _children(self) -> list[psutil.Process]:
-        """The SDK does not say which process it started."""
+        """The server's processes, found by their mark, since the SDK does not name them."""
         found = []
         for child in psutil.Process().children():
             with suppress(psutil.Error):
-                found += [child] * (child.environ().get(_MARK) == self._mark)
+                if child.environ().get(_MARK) == self._mark:
+                    found.append(child)
         return found
 
     def settle(self, cancel: Cancel) -> None:
@@ -187,7 +196,8 @@ def _cause(error: BaseException) -> str:
 
 
 def _result(found: Any) -> Result:
-    texts, images = [], []
+    texts = []
+    images = []
     for block in found.content:
         if block.type == "image":
             images.append(Image(block.mime_type, block.data))

@@ -18,7 +18,11 @@ from rift.runtime.turn import Response
 MOST = 8
 _HOT = 0.8
 _OPTION = re.compile(
-    r"(?:^|\s)--(?:(models|judge)[= ]\s*([^\s,]+(?:,\s*[^\s,]+)*)|(explore))(?!\S)"
+    r"""(?:^|\s) --
+        (?: (models|judge) [= ]\s* ([^\s,]+ (?:,\s*[^\s,]+)*)  # an option, with a list of names
+          | (explore)                                          # or a switch
+        )(?!\S)""",
+    re.VERBOSE,
 )
 _ROLE = "You work alone, in a copy of the project, and nobody can be asked. Stay inside that copy."
 _JUDGE = """The task was: {}
@@ -58,12 +62,19 @@ def _swarm(ctx: CommandContext) -> None:
     race(ctx, _OPTION.sub("", ctx.args).strip(), models, options.get("judge"), "explore" in options)
 
 
+def _candidate_name(number: int, model: str, is_hot: bool) -> str:
+    plain = re.sub(r"[^A-Za-z0-9]+", "-", model)[:60].strip("-")
+    return f"{number}-{plain}-explore" if is_hot else f"{number}-{plain}"
+
+
 def race(
     ctx: CommandContext, task: str, models: list[str], judge: str | None, explore: bool
 ) -> None:
-    runtime, races = ctx.runtime, _races(ctx.runtime)
+    runtime = ctx.runtime
+    races = _races(ctx.runtime)
     models = models or [runtime.model]
-    entries = [(model, is_hot) for model in models for is_hot in (False, True)[: 1 + explore]]
+    heats = (False, True) if explore else (False,)
+    entries = [(model, is_hot) for model in models for is_hot in heats]
     if not task or len(entries) > MOST:
         raise RiftError(f"give a task, and at most {MOST} candidates")
     for model in filter(None, [*models, judge]):
@@ -71,11 +82,9 @@ def race(
     approves = runtime.gate.approves(runtime)
     if approves and not ctx.confirm("Candidates edit and run commands without asking. Go on?"):
         raise RiftError("approval is on, and candidates cannot ask, so nothing was started")
-    names = [
-        f"{at}-{re.sub(r'[^A-Za-z0-9]+', '-', model)[:60].strip('-')}{'-explore' * is_hot}"
-        for at, (model, is_hot) in enumerate(entries)
-    ]
-    started, tasks = races.start(names), []
+    names = [_candidate_name(at, model, is_hot) for at, (model, is_hot) in enumerate(entries)]
+    started = races.start(names)
+    tasks = []
     for name, (model, is_hot) in zip(names, entries, strict=True):
         child = runtime.child(
             model=model,

@@ -106,7 +106,8 @@ class Races:
         return found
 
     def merge(self, name: str, cleanup: bool) -> str:
-        races, said = self._all(), []
+        races = self._all()
+        said = []
         if name or not cleanup:
             if not (race := next((each for each in races[:1] if name in each.names), None)):
                 known = ", ".join(races[0].names) if races else "none"

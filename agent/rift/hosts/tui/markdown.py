@@ -21,7 +21,12 @@ from rift.hosts.tui.themes import Palette
 
 # With tables, and with HTML as text. A link's definition may be in another piece, so it is too.
 _PARSER = MarkdownIt("js-default").disable("reference")
-_FENCE = re.compile(r"(?ms)^( *)(`{3,}|~{3,})([^\n`]*)\n(.*?)(?:(^ *\2[`~]* *$)|\Z)")
+_FENCE = re.compile(
+    r"""^(?P<indent>[ ]*) (?P<marks>`{3,}|~{3,}) (?P<language>[^\n`]*) \n
+        (?P<code>.*?)
+        (?: (?P<closing>^[ ]* (?P=marks) [`~]* [ ]*$) | \Z )  # It may still be arriving.""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
 _OPEN_PIECE = 20  # Lines of an unfinished code block that are highlighted together.
 _LONGEST = 20_000  # Characters of one piece, past which it is shown plain.
 
@@ -52,15 +57,19 @@ def _pieces(text: str, width: int, palette: Palette) -> Iterator[list[Line]]:
         for paragraph in re.split(r"\n\n(?=\S)", prose):
             yield _prose(paragraph, width, palette)
         if fence:
-            rows = [row.removeprefix(fence[1]) for row in fence[4].removesuffix("\n").split("\n")]
-            step, done = len(rows) if fence[5] else _OPEN_PIECE, fence.end()
+            indented = fence["code"].removesuffix("\n").split("\n")
+            rows = [row.removeprefix(fence["indent"]) for row in indented]
+            language = fence["language"].strip()
+            step = len(rows) if fence["closing"] else _OPEN_PIECE
+            done = fence.end()
             parts = ("\n".join(rows[at : at + step]) for at in range(0, len(rows), step))
-            yield [line for part in parts for line in _code(part, fence[3].strip(), width, palette)]
+            yield [line for part in parts for line in _code(part, language, width, palette)]
 
 
 @functools.lru_cache(4)
 def _console(palette: Palette) -> Console:
-    accent, muted = tone(palette, "accent"), tone(palette, "muted")
+    accent = tone(palette, "accent")
+    muted = tone(palette, "muted")
     styles = {f"h{level}": accent + Style(bold=True) for level in range(1, 7)}
     styles |= dict.fromkeys(("item.bullet", "item.number", "link", "table.header"), accent)
     styles |= dict.fromkeys(("block_quote", "hr", "link_url", "table.border"), muted)
@@ -73,7 +82,8 @@ def _console(palette: Palette) -> Console:
 def _prose(text: str, width: int, palette: Palette) -> list[Line]:
     if len(text) > _LONGEST:
         return list(wrapped(Text(text), width))
-    document, console = _Markdown("", hyperlinks=False, code_theme="ansi_dark"), _console(palette)
+    document = _Markdown("", hyperlinks=False, code_theme="ansi_dark")
+    console = _console(palette)
     document.parsed = _PARSER.parse(text)
     for token in document.parsed:
         token.tag = "h2" if token.tag == "h1" else token.tag  # Rich would centre it.

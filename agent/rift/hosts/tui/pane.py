@@ -84,7 +84,9 @@ class Pane(Widget):
     def _strip(self, place: Place) -> Strip:
         strip = self._lines(place[0])[place[1]].strip
         if span := self._span(place, strip):
-            left, middle, right = strip.crop(0, span[0]), strip.crop(*span), strip.crop(span[1])
+            left = strip.crop(0, span[0])
+            middle = strip.crop(*span)
+            right = strip.crop(span[1])
             return Strip.join([left, middle.apply_style(Style(reverse=True)), right])
         return strip
 

@@ -9,6 +9,12 @@ from rift.hosts.tui.blocks import tone
 from rift.hosts.tui.themes import Palette
 
 
+def _gauge_colour(share: float) -> str:
+    if share < 0.6:
+        return "green"
+    return "yellow" if share < 0.8 else "red"
+
+
 @dataclass(frozen=True)
 class Status:
     model: str = "starting"
@@ -32,7 +38,7 @@ class Status:
         if self.limit:
             share = self.used / self.limit
             gauge = f"ctx {share:.0%} {round(self.used / 1024)}k/{round(self.limit / 1024)}k"
-            parts.append((gauge, "green" if share < 0.6 else "yellow" if share < 0.8 else "red"))
+            parts.append((gauge, _gauge_colour(share)))
         if self.tasks:
             parts.append(("1 task" if self.tasks == 1 else f"{self.tasks} tasks", "purple"))
         if self.saved:

@@ -65,7 +65,8 @@ def textual_theme(name: str, palette: Palette) -> Theme:
 
 def from_plugins(folders: Iterable[Path]) -> tuple[dict[str, Palette], list[str]]:
     """The themes, and what was wrong with those that were skipped."""
-    found, faults = {}, []
+    found = {}
+    faults = []
     for path in (
         path for folder in folders for path in sorted(folder.glob("plugins/*/themes/*.json"))
     ):
