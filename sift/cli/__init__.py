@@ -26,11 +26,15 @@ COMMANDS = {
     "recall": "sift.cli.recall:recall",
     "gain": "sift.cli.gain:gain",
     "config": "sift.cli.config:config",
+    "update": "sift.cli.lifecycle:update",
+    "uninstall": "sift.cli.lifecycle:uninstall",
     "rewrite": "sift_hooks.cli:rewrite",
     "hook": "sift_hooks.cli:hook",
     "completion": "sift.cli.app:completion",
     "help": "sift.cli.app:help_",
 }
+# In the first release, `sift NAME` ran a program of these names. If there is one, it still does.
+_LATER_NAMES = ("explain", "update", "uninstall")
 _HOOK = "sift_hooks.hook"  # Hosts call this for every tool, so it too does without click.
 
 
@@ -71,18 +75,14 @@ def _dispatch(words: list[str]) -> int:
 def _run_directly(words: list[str]) -> int | None:
     """Run a well-formed `run`, `proxy` or shorthand without loading click. None for all else."""
     name, *argv = words or ["-"]
-    flags: dict[str, str] = {"--raw": ""} if name == "proxy" else {}
-    if name in ("run", "proxy"):
-        while argv and argv[0].startswith("-") and (flag := argv.pop(0)) != "--":
-            if name == "run" and flag in ("--capture", "--raw"):
-                flags[flag] = ""
-            elif name == "run" and argv and flag.partition("=")[0] == "--max-tokens":
-                flags["--max-tokens"] = flag.partition("=")[2] if "=" in flag else argv.pop(0)
-            else:
-                return None
+    flags: dict[str, str] | None = {}
+    if name == "run":
+        flags = _take_flags(argv)
+    elif name == "proxy":
+        flags = {"--raw": ""} if _take_flags(argv) == {} else None
     elif name != "--":
-        argv = [] if name in COMMANDS or name.startswith("-") else words
-    if not argv:
+        argv = words if _names_a_program(name) else []
+    if flags is None or not argv:
         return None
     from sift import runner
     from sift.state.config import MIN_BUDGET
@@ -96,6 +96,36 @@ def _run_directly(words: list[str]) -> int | None:
         raw="--raw" in flags,
         max_tokens=int(limit) if limit else None,
     )
+
+
+def _take_flags(argv: list[str]) -> dict[str, str] | None:
+    """Remove `run`'s flags from the front of `argv`, and give them. None if one is unknown."""
+    flags = {}
+    while argv and argv[0].startswith("-") and (word := argv.pop(0)) != "--":
+        flag, equals, value = word.partition("=")
+        if word in ("--capture", "--raw"):
+            flags[word] = ""
+        elif flag == "--max-tokens" and argv:
+            flags[flag] = value if equals else argv.pop(0)
+        else:
+            return None
+    return flags
+
+
+def _names_a_program(name: str) -> bool:
+    """Whether `sift NAME` is shorthand for `sift run -- NAME`."""
+    if name not in _LATER_NAMES:
+        return name not in COMMANDS and not name.startswith("-")
+    from sift.runner import system
+
+    try:
+        path = system.find(name)
+    except SiftError:
+        return False
+    if system.is_terminal(2):
+        note = f"sift: running {path}; sift's own command is `sift --own {name}`\n"
+        os.write(2, os.fsencode(note))
+    return True
 
 
 def _report(error: Exception) -> int:

@@ -15,6 +15,8 @@ if sys.platform == "win32":
 else:
     from sift.runner import posix as system
 
+__all__ = ["may_reach_a_model", "run", "system"]
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
