@@ -61,6 +61,7 @@ class Shown:
         self.input_tokens = 0
         self.output_tokens = 0
         self.steps: list[Step] = []
+        self.remarks: list[str] = []  # For `sift explain`.
         self.repeated = False  # The call repeats one that memory shortened, to get all of it.
 
     @property

@@ -71,6 +71,7 @@ def process(streams: list[bytes], origin: Origin, config: Config) -> Shown:
     try:
         presented = _present(texts, origin, config)
         shown = _shrink(texts, presented, origin, config) or Shown(streams, "large")
+        shown.remarks = presented.remarks
     except Exception:
         shown = Shown(streams, "fault")
     try:
@@ -93,6 +94,7 @@ def _reader(origin: Origin, config: Config) -> str | None:
 
 
 def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
+    from sift import custom
     from sift.presenters import Output, dispatch
 
     # Presenters read whole lines, so they get back the line end that a host trimmed.
@@ -101,6 +103,7 @@ def _present(texts: list[str], origin: Origin, config: Config) -> "Presented":
     output = Output(origin.route.argv, whole_lines, origin.exit_code, complete=origin.complete)
     output.reader = _reader(origin, config)
     found = dispatch.apply(origin.route, output, config.exclude_presenters)
+    custom.apply(found, origin.route, origin.directory, config.exclude_presenters)
     if len(found.pieces) > 1:
         from sift import choice
 

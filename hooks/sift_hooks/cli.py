@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from sift import state
+from sift import custom, state
 from sift.errors import SiftError
 from sift.gain import layout
 from sift.state import config
@@ -167,8 +167,9 @@ def doctor(names: tuple[str, ...], project: bool, as_json: bool) -> int:
 
 def _config_fault() -> str | None:
     try:
+        custom.check(".")
         return None if config.load().enabled else f'{config.path()} has "enabled": false'
-    except config.ConfigError as error:
+    except SiftError as error:
         return str(error)
 
 

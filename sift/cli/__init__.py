@@ -20,6 +20,7 @@ COMMANDS = {
     "summary": "sift.cli.views:summary",
     "err": "sift.cli.views:err",
     "test": "sift.cli.views:test",
+    "explain": "sift.cli.explain:explain",
     "discover": "sift.cli.discover:discover",
     "ccusage": "sift.cli.ccusage:ccusage",
     "semantic": "sift.cli.semantic:semantic",

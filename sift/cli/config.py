@@ -5,7 +5,8 @@ import os
 
 import click
 
-from sift import state
+from sift import custom, state
+from sift.errors import SiftError
 from sift.state import config as settings
 from sift.state import config_edit
 
@@ -15,7 +16,7 @@ from sift.state import config_edit
 @click.option("--path", "only_path", is_flag=True, help="Print where the file is, and no more.")
 @click.pass_context
 def config(context: click.Context, create: bool, only_path: bool) -> None:
-    """Print the settings in force as JSON, or name the fault in config.json."""
+    """Print the settings in force as JSON, or name a fault in config.json or presenters.toml."""
     if context.invoked_subcommand:
         if create or only_path:
             raise click.UsageError("--create and --path take no subcommand.")
@@ -29,6 +30,9 @@ def config(context: click.Context, create: bool, only_path: bool) -> None:
     unknown: list[str] = []
     found = settings.load(unknown)
     click.echo(_as_json(found))
+    custom.check(".")
+    if path := custom.untrusted_path("."):
+        click.echo(f"{path} is not in use; `sift config trust` approves it", err=True)
     if unknown:
         names = ", ".join(map(config_edit.with_suggestion, unknown))
         raise settings.ConfigError(f"{settings.path()}: unknown and ignored: {names}")
@@ -76,6 +80,26 @@ def unset(key: str) -> None:
     else:
         raise _unknown(key)
     settings.load()
+
+
+@config.command()
+@click.option("--revoke", is_flag=True, help="Stop using this project's presenters.")
+def trust(revoke: bool) -> None:
+    """Use this project's .sift/presenters.toml, for as long as it stays as it is now."""
+    from sift.custom import rules, trust
+
+    path = custom.project_path(".")
+    if revoke:
+        click.echo(f"{path} {'is no longer' if trust.revoke(path) else 'was not'} trusted.")
+        return
+    if not (data := custom.read(path)):
+        raise SiftError(f"{path} is missing or empty")
+    found = rules.parse(path, data)
+    trust.grant(path, data)
+    click.echo(f"Trusted {path}. It hides:")
+    for rule in found:
+        patterns = ", ".join(repr(pattern.pattern) for pattern in rule.noise)
+        click.echo(f"  from {' '.join(rule.command)}: lines that match {patterns}")
 
 
 def _as_json(found: settings.Config) -> str:

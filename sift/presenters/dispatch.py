@@ -8,7 +8,7 @@ _MAX_WRAPPERS = 3  # As in a CI log of a task runner that starts another.
 
 
 class Presented:
-    __slots__ = ("is_report", "name", "pieces", "plain", "steps", "streams")
+    __slots__ = ("is_report", "name", "pieces", "plain", "remarks", "steps", "streams")
 
     def __init__(self, streams: list[str]) -> None:
         self.plain = streams  # Without terminal noise, but with every line in its place.
@@ -16,6 +16,7 @@ class Presented:
         self.name: str | None = None  # The tool's presenter, or else the general one that acted.
         self.is_report = False  # Whether the text is a known tool's own, and so no log.
         self.pieces: list[tuple[str, Route | None]] = []  # If several commands wrote the stream.
+        self.remarks: list[str] = []  # For the user, about a presenter that could not act.
         self.steps: list[tuple[str, str]] = []  # Each presenter that acted, and the text after it.
 
     def change(self, name: str, streams: list[str]) -> None:

@@ -53,6 +53,11 @@ class Route:
         return self.tool if self.tool and self.programs and is_name else None
 
     @property
+    def may_wait(self) -> bool:
+        """Whether a flag makes a command wait for changes or for a person."""
+        return any(_is_endless(each.argv) for each in self.producers if each.argv)
+
+    @property
     def producers(self) -> "list[Route]":
         """The commands whose output this is."""
         return [part for part in self.parts if isinstance(part, Route)] or [self]

@@ -5,7 +5,7 @@ import stat
 import sys
 import time
 
-from sift import accounting, pipeline
+from sift import accounting, custom, pipeline
 from sift.presenters import launchers, routing
 from sift.runner.hold import WINDOW, Hold, Outlet
 from sift.state import config as settings
@@ -53,7 +53,9 @@ def run(
         return system.become(path, argv)
 
     outlet = Outlet()
-    finite = origin.route.finite and config.hold_seconds > 0
+    finite = config.hold_seconds > 0 and (
+        origin.route.finite or custom.is_finite(origin.route, ".")
+    )
     seconds = None if capture else config.hold_seconds if finite else WINDOW
     hold = Hold(outlet, seconds, renew=finite)
     hold.direct = redirected
