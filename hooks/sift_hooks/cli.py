@@ -54,6 +54,7 @@ def _shown(path: Path) -> str:
 @_flag("--instructions-only", help="Ask the model to use `sift run`, and install no hook.")
 @_flag("--shell-prefix", help="Claude Code: keep long failures whole, which it would cut.")
 @_flag("--dry-run", help="Show the plan, and write nothing.")
+@_flag("--refresh", help="Only bring up to date what is installed already.")
 @_flag("--uninstall", help="Remove what this command installed.")
 def init(
     names: tuple[str, ...],
@@ -62,6 +63,7 @@ def init(
     instructions_only: bool,
     shell_prefix: bool,
     dry_run: bool,
+    refresh: bool,
     uninstall: bool,
 ) -> None:
     """Have the model read compacted output in each coding agent that is installed.
@@ -71,7 +73,13 @@ def init(
     """
     if uninstall and (replace_rtk or instructions_only or shell_prefix):
         raise click.UsageError("--uninstall goes only with --agent, --project and --dry-run.")
+    if refresh and (uninstall or replace_rtk or instructions_only or shell_prefix):
+        raise click.UsageError("--refresh goes only with --agent, --project and --dry-run.")
     chosen = [HOSTS[name] for name in dict.fromkeys(names)]
+    if refresh:
+        site = Site(executable(), _checkout() if project else None)
+        _refresh(chosen or list(HOSTS.values()), site, dry_run)
+        return
     chosen = chosen or [host for host in HOSTS.values() if uninstall or host.is_present()]
     if shell_prefix and (instructions_only or HOSTS["claude"] not in chosen):
         raise click.UsageError("--shell-prefix is for Claude Code, with its hooks.")
@@ -101,6 +109,20 @@ def init(
             [part for host in chosen for part in planner.every_part(host, site)], plan
         )
     _show_plan(plan, touched, with_idle_hosts=bool(names) or not uninstall)
+    _finish(plan, [Path(host.home()) for host in chosen], site, advice, dry_run)
+
+
+def _refresh(chosen: list[Host], site: Site, dry_run: bool) -> None:
+    plan = Plan()
+    touched: dict[Host, list[Path]] = {}
+    advice: list[str] = []
+    for host in chosen:
+        before = set(plan.changes)
+        planner.refresh(host, site, plan)
+        touched[host] = [path for path in plan.changes if path not in before]
+        if touched[host]:
+            advice += [f"{host.title}: {step}" for step in host.advice(site)]
+    _show_plan(plan, touched, with_idle_hosts=False)
     _finish(plan, [Path(host.home()) for host in chosen], site, advice, dry_run)
 
 

@@ -113,7 +113,7 @@ class Context:
             elif not (call.is_read or call.is_tool_name):
                 self.forget(earlier.call.id)
 
-    def promise(self, call: int, content: int | None) -> None:
+    def promise(self, call: int, content: int | None = None) -> None:
         """Note that a reply said that repeating its call gives the whole text."""
         self._promises[call] = content
         self._newest_promise = call

@@ -13,7 +13,7 @@ import pytest
 from sift import installation
 from sift.errors import SiftError
 from tests.install.releases import wheel
-from tests.support import needs, posix, read_until, table
+from tests.support import SIFT, needs, posix, read_until, table
 from tests.test_package import OFFLINE, checkout, run  # noqa: F401
 
 pytestmark = posix
@@ -126,3 +126,13 @@ def test_a_program_of_the_same_name_still_runs(sift, name):
     assert sift(name, "--help", env=env).stdout == b"mine --help\n"
     for words in (["--own", name, "--help"], ["help", name]):
         assert sift(*words, env=env).stdout.startswith(f"Usage: sift {name}".encode())
+
+
+def test_a_refresh_updates_what_is_installed_and_sets_up_nothing_else(sift, gemini, bare):
+    assert b"Nothing to change" in sift("init", "--refresh", env=bare).stdout
+    sift("init", "--agent", "gemini", env=bare)
+    current = gemini.read_bytes()
+    gemini.write_bytes(current.replace(os.fsencode(SIFT), b"/old/bin/sift"))
+    assert gemini.read_bytes() != current
+    sift("init", "--refresh", env=bare)
+    assert gemini.read_bytes() == current

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from sift.errors import SiftError
 from sift_hooks.hosts import Host
 from sift_hooks.setup.parts import Part
 from sift_hooks.setup.plan import Plan
@@ -43,6 +44,18 @@ def update(host: Host, site: Site, plan: Plan) -> None:
         part.install(plan)
     for part in host.former_parts(site):
         part.remove(plan)
+
+
+def refresh(host: Host, site: Site, plan: Plan) -> None:
+    """Plan an update of what a host has of sift, and add nothing to one that has none."""
+    try:
+        if finds(host.parts(site)):
+            update(host, site, plan)
+        elif (block := site.block(host)) and finds([block]):
+            block.install(plan)
+    except (SiftError, OSError):
+        if any(may_name_sift(part.path) for part in host.parts(site)):
+            raise
 
 
 def install(host: Host, site: Site, plan: Plan, *, replace_rtk: bool, as_text: bool) -> list[str]:
