@@ -98,7 +98,7 @@ class Message:
 
     @classmethod
     def from_dict(cls, saved: Json) -> "Message":
-        """Raises TypeError for anything else. Keys of a later release are skipped."""
+        """Read a saved message, or raise TypeError. Keys of a later release are skipped."""
         found = _known(cls, saved)
         found["images"] = tuple(Image(**_known(Image, each)) for each in saved.get("images", ()))
         found["seen"] = tuple(Seen(**_known(Seen, each)) for each in saved.get("seen", ()))

@@ -58,7 +58,7 @@ class _Approver(Host):
 def run_together(
     tasks: Sequence[tuple[str, Runtime, str]], emit: Callable[[events.Event], object]
 ) -> list[Response]:
-    """Each has a tag, a child and a prompt. Their activity is emitted on this thread."""
+    """Run each tag's child on its prompt, all at once. Their activity is emitted here."""
     heard: queue.SimpleQueue[events.Event] = queue.SimpleQueue()
 
     def work(tag: str, child: Runtime, prompt: str) -> Response:

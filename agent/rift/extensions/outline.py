@@ -29,7 +29,7 @@ def outline(context: ToolContext, path: str) -> Result:
 
 
 def repo_map(context: ToolContext, path: str = ".") -> Result:
-    """If not all fit, the files whose names other files use most."""
+    """List each file's definitions. If not all fit, the most used files stay."""
     from rift.extensions.common.walk import walk
 
     defined: dict[str, list[str]] = {}

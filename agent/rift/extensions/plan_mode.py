@@ -30,7 +30,7 @@ def _switch(ctx: CommandContext) -> None:
 
 
 def _tell_model(event: BeforePrompt, runtime: Runtime) -> Message | None:
-    """After the prompt, since a change to the system prompt would lose the server's cache."""
+    """Add the mode to the prompt. A change to the system prompt would lose its cache."""
     is_on = runtime.gate.read_only
     was_on = runtime.conversation.state.get("read_only", False)
     if is_on != was_on:

@@ -88,7 +88,7 @@ class Compactor:
     def recall(
         self, context: ToolContext, id: str, offset: int = 1, limit: int = 100, grep: str = ""
     ) -> Result:
-        """Only this conversation's own originals: others may be from any project."""
+        """Read an original that this conversation cites. Others may be from any project."""
         name = id.split()[-1] if id.split() else ""
         cited = "\n".join(each.content for each in context.runtime.messages if each.role == "tool")
         if not re.fullmatch(r"\w{12,}", name) or f"sift recall {name}" not in cited:

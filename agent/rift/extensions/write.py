@@ -46,7 +46,7 @@ def _refuse_unless_seen(context: ToolContext, path: str, old: str) -> None:
 
 
 def _in_form_of(old: str, content: str) -> str:
-    """With the old file's line ends, and its last one, neither of which a read shows."""
+    """The content with the old file's line ends and final one, which a read does not show."""
     if "\n" not in old:
         return content
     if old.endswith("\n") and "\n" in content and not content.endswith("\n"):

@@ -83,7 +83,7 @@ class Progress:
                 self._session.cancel()
 
     def wait_for_tasks(self, seconds: float) -> None:
-        """Each task that ends starts a turn, and the time starts again after it."""
+        """Wait for background tasks. Each one's end starts a turn, and then the time anew."""
         session = self._session
         if session.runtime.jobs.running and not self.status:
             _remark(f"Waiting up to {seconds:g} s for background tasks; see --wait.")

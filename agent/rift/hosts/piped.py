@@ -14,7 +14,7 @@ PATIENCE = 3  # Seconds for the first byte to come.
 
 
 class Piped:
-    """It reads from the moment that it is made, so that the wait overlaps rift's start."""
+    """Reads stdin from the moment that it is made, so that the wait overlaps rift's start."""
 
     def __init__(self) -> None:
         self._data = bytearray()

@@ -18,7 +18,7 @@ class _Entry:
 
 
 class Catalogue:
-    """It reads a conversation again only when that has changed."""
+    """Lists saved conversations, and reads one again only when it has changed."""
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader

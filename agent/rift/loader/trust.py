@@ -50,7 +50,7 @@ class Trust:
         return Request("trust", question, options, content.decode(errors="replace"))
 
     def _ask(self, what: str, content: bytes) -> bool:
-        """No answer stores nothing."""
+        """Ask the user, and store their answer if they give one."""
         answer = self._host.request(self.request(what, content))
         if not answer or not answer.option:
             return False

@@ -25,7 +25,7 @@ def folder_of(state_dir: Path, id: str) -> Path:
 
 
 class UndoFolder:
-    """Nothing is written until a file has changed."""
+    """Keeps a conversation's undo history on disk, from its first changed file on."""
 
     def __init__(self, state_dir: Path, runtime: Runtime) -> None:
         self._state_dir = state_dir

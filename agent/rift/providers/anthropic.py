@@ -105,7 +105,7 @@ def _seal(block: Json) -> str:
 
 
 def encode(request: Request) -> Json:
-    """No sampling setting is sent: recent models refuse them all."""
+    """The request's body. It has no sampling setting, since recent models refuse them."""
     rows: list[Json] = []
     for message in history.accepted(request.messages, history.Rules(alternating=False)):
         role = "assistant" if message.role == "assistant" else "user"

@@ -21,7 +21,7 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """None where the server does not say."""
+    """What a server says of a model. A field is None where it does not say."""
 
     window: int | None = None
     tools: bool = True

@@ -87,7 +87,7 @@ def exchange(
 
 
 def body_of(chunks: Iterator[bytes], limit: int) -> bytes:
-    """At most one chunk past `limit`."""
+    """Join a response's chunks, stopping at the first one past `limit`."""
     data = bytearray()
     for chunk in chunks:
         data += chunk

@@ -42,7 +42,7 @@ def inlined(schema: Json) -> Json:
 
 
 def _target(schema: Json, reference: str) -> Json:
-    """Nothing for a reference that leads out of the schema, or nowhere."""
+    """What a reference points to. Nothing if it leads out of the schema, or nowhere."""
     node: Any = schema if reference.startswith("#") else {}
     try:
         for part in unquote(reference).split("/")[1:]:

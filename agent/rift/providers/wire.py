@@ -26,12 +26,12 @@ def cut_short(cause: object = None) -> ProviderError:
 
 
 def has_version(url: str) -> bool:
-    """As `/v1`, `/v1beta/openai` and `/api/paas/v4` have."""
+    """Whether a URL has a version, as `/v1`, `/v1beta/openai` and `/api/paas/v4` do."""
     return bool(re.search(r"/v\d[\w.]*(?:/|$)", urlsplit(url).path))
 
 
 def lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Only LF ends a line: llama.cpp sends U+2028 as it is."""
+    """Split a stream at LF alone, since llama.cpp sends U+2028 as it is."""
     held = bytearray()
     for chunk in chunks:
         held += chunk
@@ -62,7 +62,7 @@ def events(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def record(data: bytes) -> Json:
-    """Each protocol may report an error after status 200."""
+    """Parse one record of a stream. It may report an error, even after status 200."""
     text = data.decode(errors="replace")
     try:
         found = orjson.loads(_SURROGATES.sub(lambda part: part[1] or "\ufffd", text))

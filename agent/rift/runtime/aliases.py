@@ -67,7 +67,7 @@ def tool_name(given: str, names: Collection[str]) -> str | None:
 
 
 def renamed(given: Json, parameters: Json) -> Json:
-    """With the schema's names and types. An argument that it does not know keeps its name."""
+    """The arguments, with the schema's names and types. An unknown one keeps its name."""
     known = parameters.get("properties") or {}
     found: Json = {}
     for name, value in given.items():

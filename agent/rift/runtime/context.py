@@ -132,7 +132,7 @@ class Context:
 
 
 def _with_texts(message: Message, change: Callable[[str], str]) -> Message:
-    """With each string among its calls' arguments changed."""
+    """The message, with each string among its calls' arguments changed."""
 
     def changed(value: Any) -> Any:
         if isinstance(value, list):

@@ -67,7 +67,7 @@ class Estimator:
         self.restart()
 
     def observe(self, raw: int, counted: int, unsure: int) -> int | None:
-        """If the server silently dropped part of the request, gives the most that it has taken."""
+        """Learn from a server's count. If it shows a silent cut, give the most it took."""
         if raw > self._seen[0] and 0 < counted < (self._seen[1] - 2 * unsure) * 0.95 and raw > 2000:
             most = self._seen[1]
             self.restart()

@@ -130,7 +130,7 @@ class Registrar:
     def provider(
         self, prefix: str, connect: Callable[[Json], Provider], setup: Sequence[str] = ()
     ) -> None:
-        """For models named `prefix/...`. `connect` gets the credentials that `setup` names."""
+        """Serve models named `prefix/...`. `connect` gets the credentials that `setup` names."""
         self.registry.providers[prefix] = connect
         self.registry.setups[prefix] = tuple(setup)
 

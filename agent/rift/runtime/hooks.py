@@ -31,7 +31,7 @@ class Hooks:
         convert: Callable[[Any, Any], Any] = lambda new, old: type(old)(new),
         strict: bool = False,
     ) -> Some:
-        """Each hook may return a new value for `field`. If `strict`, one that raises blocks."""
+        """Let each hook replace the event's `field`. If `strict`, one that raises blocks."""
 
         def changed(event: Some, value: object) -> Some:
             change: dict[str, Any] = {field: convert(value, getattr(event, field))}

@@ -44,7 +44,7 @@ def address(url: str) -> str:
 
 
 def level_of(word: str | None) -> str | None:
-    """None leaves it to the model."""
+    """The checked level of thinking. None leaves it to the model."""
     if (word := (word or "auto").strip().lower()) not in ("auto", "on", "off", *LEVELS):
         raise ConfigurationError(f"{word} is no level. Use auto, on, off, {', '.join(LEVELS)}.")
     return None if word == "auto" else word
@@ -92,7 +92,7 @@ class Models:
         return None, rest if slash and prefix == "ollama" else name
 
     def key(self, prefix: str) -> str | None:
-        """Raises if this provider needs a key and there is none."""
+        """A provider's API key. Raises if it needs one and there is none."""
         entry = self.providers[prefix]
         variable = entry.get("api_key_env")
         found = entry.get("api_key") or self._env.get(variable or "")
@@ -178,7 +178,7 @@ class Models:
         return self._chosen_dials.get(self.resolved_name, {})
 
     def set_dials(self, dials: Json) -> None:
-        """For this model. The table is replaced, since a copy of these Models shares it."""
+        """Set this model's dials. The table is replaced, since copies of Models share it."""
         self._chosen_dials = self._chosen_dials | {self.resolved_name: self.chosen_dials | dials}
 
     def reset_dials(self) -> None:

@@ -11,7 +11,7 @@ class Store(Protocol):
     def append(self, id: str, entry: Json) -> None: ...
 
     def read(self, id: str) -> list[Json]:
-        """Nothing for an unknown id."""
+        """A conversation's entries, or none for an unknown id."""
 
     def delete(self, id: str) -> None: ...
 

@@ -101,7 +101,7 @@ def before_invention(text: str, known: Callable[[str], object], *, has_calls: bo
 
 
 def _is_example(text: str, start: int, end: int) -> bool:
-    """In a code fence, with prose before it and after it."""
+    """Whether a call stands in a code fence, with prose before it and after it."""
     before, _, _ = text[:start].rpartition("```")
     after = text[end:].partition("```")[2]
     if text.count("```", 0, start) % 2 == 0 or not after.strip():

@@ -95,7 +95,7 @@ def _copy_properties(source: Path, copy: Path) -> None:
 
 
 def _overwrite(target: Path, data: bytes) -> None:
-    """Nothing is cut off until all is written, so a full disk leaves room to put the old back."""
+    """Write in place. Nothing is cut off first, so a full disk leaves room for the old."""
     with open(target, "r+b", buffering=0) as file:
 
         def put(content: bytes) -> None:

@@ -54,7 +54,7 @@ def of_change(change: Change, is_rewrite: bool) -> tuple[Seen, ...]:
 
 
 def without_lines(records: tuple[Seen, ...]) -> tuple[Seen, ...]:
-    """For a result whose text was then cut or rewritten."""
+    """The records, claiming no lines, for a result that was then cut or rewritten."""
     return tuple(replace(each, first=1, last=0) for each in records)
 
 

@@ -102,7 +102,7 @@ def _summarise(
 
 
 def transcript(messages: list[Message], tokens: int) -> str:
-    """As plain text, which needs no tools to be declared. The longest messages are cut first."""
+    """The messages as plain text, which needs no tools. The longest are cut first."""
     lines = list(map(_line, messages))
     cap = max(_fair_share(sorted(estimate.text(line) + 1 for line in lines), tokens), _LEAST_SHARE)
     return estimate.clip("\n".join(estimate.clip(line, cap - 1) for line in lines), tokens)

@@ -33,7 +33,7 @@ _ISO_2022_SHIFT = re.compile(r"\x1b\$[@B()]")  # After it, pairs of ASCII bytes 
 
 
 def read_bytes(path: str | Path) -> bytes | None:
-    """None if there is no such file."""
+    """A file's bytes, or None if there is no such file."""
     path = Path(path)
     if not path.exists():
         return None
@@ -45,7 +45,7 @@ def read_bytes(path: str | Path) -> bytes | None:
 
 
 def read_text(path: str | Path) -> str | None:
-    """With the file's own line ends and no BOM. None if there is no such file."""
+    """A file's text, with its own line ends and no BOM. None if there is no such file."""
     return decoded(read_bytes(path), path)
 
 
@@ -100,7 +100,7 @@ def may_be_inside_character(text: str, at: int) -> bool:
 
 
 def readable(text: str) -> str:
-    """As a model is shown it: with LF line ends, and U+FFFD for each byte that is no character."""
+    """The text for a model: LF line ends, and U+FFFD for each byte that is no character."""
     return _UNDECODED.sub("\ufffd", text.replace("\r\n", "\n"))
 
 

@@ -50,7 +50,7 @@ class Turn:
         self._has_run = False
 
     def run(self, prompt: Message | None) -> Response:
-        """Without a prompt, this reports the jobs that have ended. `TurnEnd` is always last."""
+        """Run the turn. With no prompt, it reports ended jobs. `TurnEnd` is always last."""
         runtime = self._runtime
         reason = "error"
         detail = None
@@ -116,7 +116,7 @@ class Turn:
         return "max_steps"
 
     def _step(self, system: str, tools: dict[str, Tool]) -> str | None:
-        """Gives why the turn ends, if it does."""
+        """Ask the model once and run its calls. Gives why the turn ends, if it does."""
         nudge = _LOST.format(", ".join(tools))
         try:
             reply, stop = self._reply(system, tools)

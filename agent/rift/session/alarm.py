@@ -16,7 +16,7 @@ class Alarm:
         return self._timer is not None
 
     def set(self, seconds: float, call: Callable[[], object]) -> None:
-        """It replaces the call before."""
+        """Make the call after so many seconds, in place of any that was set before."""
 
         def ring() -> None:
             with self._lock:

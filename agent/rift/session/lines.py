@@ -17,7 +17,7 @@ class Call(NamedTuple):
 
 
 def command_in(text: str) -> Call | None:
-    """None for a prompt, such as one that starts with the path `/usr/bin`."""
+    """The command that a line calls. None for a prompt, even one that starts `/usr/bin`."""
     if not (found := _COMMAND.fullmatch(text.strip())):
         return None
     return Call(found["name"], found["args"] or "")

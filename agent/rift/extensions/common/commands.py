@@ -43,7 +43,7 @@ class Finished:
 
 
 def spawn(runtime: Runtime, line: str, **options: Any) -> Process:
-    """With bash's grammar on every system, since that is what the gate has read."""
+    """Start a shell line. It is bash on every system, since that is what the gate has read."""
     path = runtime.env.get("PATH")
     if not (shell := shutil.which("bash", path=path) or shutil.which("sh", path=path)):
         raise ToolError("There is no bash or sh on PATH.")

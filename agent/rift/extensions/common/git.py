@@ -8,7 +8,7 @@ from rift.errors import RiftError
 
 
 def git(cwd: str | Path, *words: str, given: bytes = b"", **variables: str) -> bytes:
-    """No hook runs, since these are rift's own steps and not the user's."""
+    """Run git and give its output. No hook runs, since these steps are not the user's."""
     argv = ["git", "-c", f"core.hooksPath={os.devnull}", "-c", "core.quotePath=false", *words]
     done = subprocess.run(
         argv, cwd=cwd, input=given, capture_output=True, env=os.environ | variables

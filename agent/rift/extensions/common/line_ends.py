@@ -34,7 +34,7 @@ def kept(old: str, new: str) -> str:
 
 
 def only_difference_error(path: str, old: str) -> ToolError:
-    """For a change of nothing but line ends."""
+    """The error for a change of nothing but line ends."""
     script = r"s/\r$//" if usual(old) == "\r\n" else r"s/\r?\n/\r\n/"
     name = "CRLF" if usual(old) == "\r\n" else "LF"
     return ToolError(

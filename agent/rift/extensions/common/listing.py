@@ -25,7 +25,7 @@ def project_files(runtime: Runtime, top: str, most: int) -> list[str]:
 
 
 def _from_git(runtime: Runtime, top: str) -> list[str]:
-    """Nothing outside a repository. A monitor that its config names is a command: none runs."""
+    """The files that git lists, if this is a repository. Its config's monitor is not run."""
     try:
         done = subprocess.run(
             ["git", "-c", "core.fsmonitor=false", *_LIST],

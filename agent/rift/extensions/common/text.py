@@ -23,7 +23,7 @@ def inert(text: str) -> str:
 
 
 def short_path(path: str | os.PathLike[str]) -> str:
-    """With `~` for the home folder."""
+    """The path, with `~` for the home folder."""
     home = os.path.expanduser("~")
     whole = os.fspath(path)
     return f"~{whole.removeprefix(home)}" if whole.startswith(home + os.sep) else whole

@@ -26,7 +26,7 @@ def _names(ctx: CommandContext, paths: list[str]) -> str:
 
 
 def _confirm_loss(ctx: CommandContext, paths: list[str], since: str, verb: str) -> None:
-    """Returns only if nothing would be lost, or the user accepts that."""
+    """Ask before changes to `paths` are lost, and raise if the user declines."""
     if paths:
         fact = f"{_names(ctx, paths)} changed after {since}"
         anyway = f"{verb} anyway"

@@ -34,7 +34,7 @@ class Unavailable(Exception):
 
 
 def messages(stream: IO[bytes]) -> Iterator[Json]:
-    """Raises ValueError on anything else."""
+    """Read a server's messages. Anything else raises ValueError."""
     size = None
     while line := stream.readline(1024):
         name, colon, value = line.partition(b":")

@@ -251,5 +251,5 @@ class _Client:
 
 
 def _in_background(work: Callable[[], None]) -> None:
-    """For what may be slow, so that `cancel` and answers are still read."""
+    """Run slow work on a thread, so that `cancel` and answers are still read."""
     threading.Thread(target=work, daemon=True).start()

@@ -80,7 +80,7 @@ class Renderer:
                 token.attrs = {**self._file_attributes(unquote(target))}
 
     def _file_attributes(self, reference: str) -> dict[str, str]:
-        """For `src/a.py:12`, if the project has that file."""
+        """The attributes that make `src/a.py:12` a link, if the project has that file."""
         if not (found := _FILE_AND_LINE.fullmatch(reference)):
             return {}
         path = os.path.normpath(os.path.join(self._cwd, found["path"]))

@@ -26,7 +26,7 @@ class _Asked:
 
 
 class Questions:
-    """No answer, and no answer that cannot be read, ever grants anything."""
+    """Keeps the open questions. An answer that is missing or unreadable grants nothing."""
 
     def __init__(self, session: Session) -> None:
         self.reviews_edits = False

@@ -219,7 +219,7 @@ class Chat(App[None]):
             self._bar.update(status.drawn(self._palette, self.size.width), layout=False)
 
     def _dress_composer(self, status: Status) -> None:
-        """Its frame and hint say what Enter would do. It is away while a request has the keys."""
+        """Make the input box say what Enter would do, or hide it while a request has the keys."""
         composer = self.composer
         composer.is_busy = bool(self.session and self.session.busy)
         if composer.is_searching:

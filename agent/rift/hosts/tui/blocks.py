@@ -36,7 +36,7 @@ def tone(palette: Palette, name: str) -> Style:
 
 
 def wrapped(text: Text, width: int, *, at_words: bool = True) -> Iterator[Line]:
-    """No character is lost at a wrap, so that a copy is exact."""
+    """Wrap text to a width. No character is lost, so that a copy is exact."""
     for line in text.split("\n", allow_blank=True):
         line.expand_tabs(4)
         cuts = _cuts(line.plain, width, at_words)

@@ -51,7 +51,7 @@ def extension(controller: "Controller") -> Extension:
 
 
 class _Commands:
-    """Each runs on a worker, and posts what must happen on the screen."""
+    """The commands. Each runs on a worker, and posts what must happen on the screen."""
 
     def __init__(self, controller: "Controller") -> None:
         self._controller = controller

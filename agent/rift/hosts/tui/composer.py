@@ -67,7 +67,7 @@ class Composer(TextArea):
 
     @property
     def whole_text(self) -> str:
-        """With each chip replaced by its paste."""
+        """The draft, with each chip replaced by its paste."""
         return _CHIP.sub(lambda chip: self._pastes.get(chip[0], chip[0]), self.text)
 
     def put(self, text: str) -> None:

@@ -27,7 +27,7 @@ _SEARCHED = 100  # Conversations whose prompts Ctrl+R searches.
 
 
 class Controller:
-    """Its methods run on the screen's thread, unless they say otherwise."""
+    """Drives the Session. Its methods run on the screen's thread, unless they say otherwise."""
 
     def __init__(self, chat: "Chat", launch: Launch) -> None:
         self.chat = chat
@@ -58,7 +58,7 @@ class Controller:
         self.post(lambda: self.chat.composer.remember(past))
 
     def _past_prompts(self, conversations: int) -> list[str]:
-        """From this folder's latest conversations, oldest first."""
+        """The prompts of this folder's latest conversations, oldest first."""
         loader = self.session.loader
         if not loader.store:
             return []
@@ -181,7 +181,7 @@ class Controller:
             gate.read_only = not gate.read_only
 
     def send_to_background(self) -> bool:
-        """False if no command is running."""
+        """Make a task of the running command. False if there is none."""
         running = self.feed.running
         if running is None or running.tool != "bash":
             return False

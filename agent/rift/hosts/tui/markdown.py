@@ -97,7 +97,7 @@ def _prose(text: str, width: int, palette: Palette) -> list[Line]:
 
 @functools.lru_cache(512)
 def _code(code: str, language: str, width: int, palette: Palette) -> list[Line]:
-    """With no gutter and no padding, so that what is copied can be pasted."""
+    """Highlight code, with no gutter and no padding, so that a copy can be pasted."""
     tones = {
         Token: "text",
         Token.Keyword: "purple",

@@ -143,7 +143,7 @@ class Picker(VerticalGroup):
         self._hint()
 
     def notice_draft(self) -> None:
-        """Once a message has been sent or erased, the keys are for the request again."""
+        """Give the keys back to the request, once the draft has been sent or erased."""
         if self.waiting and self._is_writing and not self._has_draft():
             self.guard()
             self._set_writing(False)

@@ -72,14 +72,14 @@ class Gate:
 
     @property
     def wanted(self) -> bool | None:
-        """None means: ask if there is someone to ask."""
+        """Whether the user wants approvals. None means: if there is someone to ask."""
         return self._configured if self.mode is None else self.mode
 
     def approves(self, runtime: "Runtime") -> bool:
         return "ask" in runtime.host.capabilities if self.wanted is None else self.wanted
 
     def may_read(self, path: str, runtime: "Runtime") -> bool:
-        """For a file that a tool meets on its way, about which nobody is asked."""
+        """Whether the rules let a tool read a file that it meets. Nobody is asked."""
         names = ("deny",) if self.wanted is False else ("deny", "ask")
         barred = [
             rule for name in names for rule in self._restricting(name) if rule.tool in _READERS
@@ -87,12 +87,12 @@ class Gate:
         return not barred or not any(map(self._path(path, runtime).may_match, barred))
 
     def refuse_if_denied(self, kind: str, path: str, runtime: "Runtime") -> None:
-        """For a file of rift's own, which a tool may change without a question."""
+        """Raise if a rule denies a file of rift's own, which otherwise needs no question."""
         self._refuse_in_plan_mode(kind != "read")
         self._need("", kind, self._path(path, runtime), runtime)
 
     def check(self, tool: Tool, args: Json, context: ToolContext) -> None:
-        """Returns only if the call may go ahead."""
+        """Judge a call, asking if need be. It returns only if the call may go ahead."""
         text = str(args.get(tool.subject or "", "." if tool.kind in PATH_KINDS else ""))
         self._refuse_in_plan_mode(self.read_only and not _only_looks(tool, text))
         if tool.kind in PATH_KINDS:

@@ -37,7 +37,7 @@ def text(node: "Node") -> str:
 
 
 def word(node: "Node") -> str:
-    """Without its quotes. An expansion stays as it was written."""
+    """A word's text without its quotes. An expansion stays as it was written."""
     if node.type in ("command_name", "concatenation"):
         return "".join(map(word, node.children))
     written = text(node)

@@ -44,7 +44,7 @@ class Rule:
 
     @property
     def has_stray_bracket(self) -> bool:
-        """As in `Bash(a))`, `Bash((a)` and `Bash(a), Bash(b)`."""
+        """Whether a bracket is astray, as in `Bash(a))` and `Bash(a), Bash(b)`."""
         depth = 0
         for mark in re.findall(r"[()]", self.pattern or ""):
             depth += 1 if mark == "(" else -1
@@ -64,7 +64,7 @@ class Rule:
         return self.tool in kinds or fnmatchcase(name.lower(), self.tool)
 
     def matches_text(self, text: str) -> bool:
-        """Only `*` is special, and `git status *` also matches `git status`."""
+        """Whether the pattern matches. Only `*` is special, and `ls *` also matches `ls`."""
         if self.pattern is None:
             return True
         pattern = re.sub(r"([?\[])", r"[\1]", " ".join(self.pattern.split()))
@@ -103,7 +103,7 @@ def _matcher(base: str, rest: str) -> Callable[[str], bool]:
 
 
 def spellings(path: str) -> set[str]:
-    """As written, and with every link followed."""
+    """A path as written, and with every link followed."""
     return {os.path.abspath(path), os.path.realpath(path)}
 
 
