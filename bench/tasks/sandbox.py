@@ -24,9 +24,7 @@ def installation(program: str) -> Path:
 def _own_sources() -> list[str]:
     """Where an editable install has rift and sift. The tasks and their solutions stay unseen."""
     specs = map(importlib.util.find_spec, ("rift", "sift", "sift_hooks", "sift_launcher"))
-    return [
-        (spec.submodule_search_locations or [str(spec.origin)])[0] for spec in specs if spec
-    ]
+    return [(spec.submodule_search_locations or [str(spec.origin)])[0] for spec in specs if spec]
 
 
 @dataclass(frozen=True)

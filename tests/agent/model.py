@@ -49,6 +49,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps, self.requests, self.headers = [], [], []
+        self.weights = None
         self.paths = []  # Of the requests.
         self.otherwise = "done"
         self.names, self.window = ["m", "other"], 131072
@@ -180,6 +181,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
         if self.path == "/api/show":
             facts = {"general.architecture": "a", "a.context_length": model.window}
+            facts["general.parameter_count"] = model.weights
             shown = {"capabilities": model.capabilities, "model_info": facts}
             self._reply(
                 *(200, shown) if request["model"] in model.names else (404, {"error": "not found"})

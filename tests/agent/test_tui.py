@@ -190,10 +190,8 @@ async def test_lines_paste_history_and_completions(model):
         await me.until("❯ @")
         await me.press("tab", "enter")
         await me.until("done")
-        assert (
-            model.requests[0]["messages"][1]["content"]
-            == 'a\nb\nc\nd @"src/my cart.py"\n\n[src/my cart.py]\nCONTENT'
-        )
+        asked = model.requests[0]["messages"][1]["content"]
+        assert asked.startswith('a\nb\nc\nd @"src/my cart.py"\n\n[src/my cart.py]\nCONTENT\n')
         await me.press(*"/tok", "enter")
         assert me.app.composer.text == "/tokens "
         await me.press("enter", *"/cost", "enter")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 # In load order, which is also the order of the tools, the prompt's sections and the hooks.
 NAMES = (
     *("read", "write", "edit", "bash", "search", "outline", "plan", "ask_user", "sift"),
-    *("prompts", "mentions", "agents_md", "memory", "hooks", "lsp"),
+    *("prompts", "mentions", "agents_md", "memory", "file_list", "guide", "hooks", "lsp"),
     *("skills", "plugins", "agents", "web", "mcp", "swarm"),
     *("switches", "dials", "usage", "approvals", "history", "export", "workflows", "update"),
     *("shell_habits", "plan_mode", "context_parts"),

@@ -24,6 +24,12 @@ def openai_window(model: str) -> int | None:
     return next((size for start, size in _OPENAI_WINDOWS.items() if re.match(start, name)), None)
 
 
+def weights_in_name(model: str) -> int | None:
+    """How many weights a name such as `qwen3-4b` or `mixtral-8x7b` says that its model has."""
+    found = re.search(r"(?i)(?<![a-z\d.])(?:(\d+)x)?(\d+(?:\.\d+)?)b(?![a-z\d])", model)
+    return int(int(found[1] or 1) * float(found[2]) * 1e9) if found else None
+
+
 def claude_release(model: str) -> tuple[str, float] | None:
     """The line and the version: `opus` and 4.5 for `claude-opus-4-5-20251101`."""
     if not (found := _CLAUDE.search(model.lower())):

@@ -54,7 +54,7 @@ class OpenAI:
             sizes.insert(0, self._lm_studio_window(model, cancel))
         window = next((size for size in sizes if isinstance(size, int) and size), None)
         window = window or catalog.openai_window(model) or catalog.claude_info(model).window
-        return ModelInfo(window, parameters=meta.get("n_params"))
+        return ModelInfo(window, parameters=meta.get("n_params") or catalog.weights_in_name(model))
 
     def _lm_studio_window(self, model: str, cancel: Cancel) -> object:
         """Only LM Studio's own API says with which window a model is loaded."""
