@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def codex(name: str, command: str, text: str) -> list[object]:
 
 
 def measure(megabytes: int) -> tuple[float, float]:
-    """Processor seconds, and the most megabytes resident."""
+    """Seconds, and the most megabytes resident in any one process."""
     with tempfile.TemporaryDirectory() as folder:
         scratch, written = Path(folder), 0
         source = outputs(scratch, random.Random(0))
@@ -70,14 +71,16 @@ def measure(megabytes: int) -> tuple[float, float]:
                     rows = host(f"call_{written}", *next(source))
                     file.writelines(f"{json.dumps(row)}\n" for row in rows)
         argv = [cases.SIFT, "discover", "--history", folder, "--suggest", "--json"]
+        start = time.perf_counter()
         child = subprocess.Popen(argv, env=cases.environment(scratch), stdout=subprocess.PIPE)
         assert child.stdout
         totals = json.load(child.stdout)["totals"]
         usage = os.wait4(child.pid, 0)[2]
+        seconds = time.perf_counter() - start
     assert totals["results"] == written
     assert totals["saved_tokens"] > 0
     unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
+    return seconds, usage.ru_maxrss * unit / 1e6
 
 
 def main() -> int:
@@ -85,7 +88,7 @@ def main() -> int:
     parser.add_argument("--megabytes", type=int, default=200, help="size of the large history")
     large = parser.parse_args().megabytes
     found = {size: measure(size) for size in (large // 10, large)}
-    print("| History | Processor time | Peak memory |\n|---|---|---|")
+    print("| History | Time | Peak memory |\n|---|---|---|")
     for size, (seconds, memory) in found.items():
         print(f"| {size} MB | {seconds:.1f} s | {memory:.0f} MB |")
     small, big = (seconds / size for size, (seconds, _) in found.items())

@@ -47,7 +47,8 @@ def play(requests: Iterator[Request], scratch: Path) -> tuple[list[float], float
     with subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdin
         assert child.stdout
-        for request in [{"text": "start"}, *requests]:
+        warm_up: Request = {"text": "start"}
+        for request in [warm_up, *requests]:
             fields = {"version": 2, "source": "bench", "conversation": "c", **request}
             line = json.dumps(fields).encode() + b"\n"
             start = time.perf_counter()

@@ -27,6 +27,13 @@ _NOT_FOR_SMALL_READERS = {
     Encoding.TEXT_RUNS_V1,
     Encoding.TEXT_TEMPLATES_V1,
 }
+# To save time, a frame that is short enough ends the search.
+_IN_ORDER_OF_PROMISE = (
+    {encoding for encoding in Encoding if encoding.startswith("json-")},
+    {Encoding.TEXT_REPEATS_V1, Encoding.TEXT_TEMPLATES_V1},
+    {Encoding.TEXT_PREFIXES_V1, Encoding.TEXT_RUNS_V1},
+)
+_GOOD_ENOUGH = 0.7
 _WITHOUT_LEGEND = {Encoding.RAW, Encoding.JSON_MIN_V1}
 # What a legend must save, over the best form that has none.
 _LEAST_PERCENT = 10
@@ -79,8 +86,13 @@ def _unfit(is_report: bool, reader: str | None) -> set[Encoding]:
 
 def _frames(text: str, encodings: set[Encoding]) -> list[Candidate]:
     """The frames worth counting: those with fewer characters than their text."""
-    frames = compactor.candidates(text, whole_words=True, only=encodings)[1:]
-    return [frame for frame in frames if len(frame.text) < len(text)]
+    found: list[Candidate] = []
+    for kinds in _IN_ORDER_OF_PROMISE:
+        frames = compactor.candidates(text, whole_words=True, only=encodings & kinds)[1:]
+        found += [frame for frame in frames if len(frame.text) < len(text)]
+        if any(len(frame.text) < len(text) * _GOOD_ENOUGH for frame in found):
+            break
+    return found
 
 
 def pick(choices: list[Candidate], original: int) -> tuple[Candidate, int] | None:

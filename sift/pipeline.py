@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sift.presenters.dispatch import Presented
 
-__all__ = ["Origin", "Shown", "Step", "bypass", "handle", "keep", "prepare", "process", "record"]
+__all__ = ["Origin", "Shown", "Step", "bypass", "handle", "keep", "prepare", "process"]
+__all__ += ["record", "remember"]
 
 SMALL = 64  # Bytes of output that are not worth loading the counter for.
 LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth counting.
@@ -32,7 +33,7 @@ def handle(text: str, origin: Origin, config: Config, host_text: str | None = No
         shown = process(streams, origin, config)
         if origin.complete:
             keep(streams, shown, origin, config)
-        _remember(shown, origin, config)
+        remember(shown, origin, config)
     record(shown, origin, config)
     return shown
 
@@ -182,7 +183,7 @@ def _fit(
     return limits.against_host(texts, shown, origin)
 
 
-def _remember(shown: Shown, origin: Origin, config: Config) -> None:
+def remember(shown: Shown, origin: Origin, config: Config) -> None:
     """Tell the conversation's memory which lines the model now reads verbatim."""
     reply = origin.memory
     if reply is None or not config.memory:

@@ -12,7 +12,7 @@ import click
 from sift import pipeline, tokens, views
 from sift.cli import streams
 from sift.gain import layout
-from sift.history import replay, report, scan, summary
+from sift.history import parallel, replay, report, scan, summary
 from sift.history.corrections import Corrections
 from sift.origins import origin_of
 
@@ -73,7 +73,7 @@ def discover(
         hidden=not sys.stderr.isatty(),
         update_min_steps=max(size // 500, 1),
     ) as progress:
-        summary.summarise(sizes, chosen, totals, progress.update)
+        summary.summarise(sizes, chosen, totals, progress.update, parallel.workers_for(size))
         progress.update(size)  # Its last steps may be too few to draw.
     if as_json:
         streams.write(report.as_json(totals).encode())
@@ -110,8 +110,11 @@ def _described(found: dict[str, Any]) -> str:
         return f"sift would pass this through uncounted. {report.WHY_NOT[found['unmeasured']]}."
     if not saved:
         return f"sift would leave these {layout.counted(before, 'token')} as they are."
-    means = [f"the {found['presenter']} presenter"] * bool(found["presenter"])
-    means += [f"the {found['encoding']} encoding"] * (found["encoding"] != "raw")
+    means = []
+    if found["presenter"]:
+        means.append(f"the {found['presenter']} presenter")
+    if found["encoding"] != "raw":
+        means.append(f"the {found['encoding']} encoding")
     return (
         f"sift would save {saved:,} of {before:,} tokens ({report.share(saved, before)}),"
         f" with {' and '.join(means)}."

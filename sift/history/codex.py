@@ -1,8 +1,8 @@
 """Codex's saved conversations.
 
 A `CommandExecution` row says what ran and what it printed. The call's output row says how much of
-that the model read, and only that much is counted. Reach is that of sift's two hooks: a check is
-wrapped before it runs, and any other direct call is replaced after Codex has cut it.
+that the model read, and only that much is counted. Reach is that of sift's two hooks: a line is
+wrapped before it runs where that is safe, and any other direct call is replaced after Codex's cut.
 """
 
 import re
@@ -10,6 +10,8 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib import import_module
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -19,8 +21,11 @@ from sift import cuts
 from sift.codecs.frame import quote
 from sift.history import results
 from sift.history.results import Open, Result, Row, row_at, text_at
-from sift.presenters import checks, launchers
+from sift.presenters import launchers
 
+# The hooks' own rules, by name, like the rows of the command table.
+_REWRITE = "sift_hooks.rewrite"
+_SCRIPTS = "sift_hooks.hosts.codex_script"
 _KEPT = 60 << 10  # A row keeps about 64 KiB of output, so one near that size may not be whole.
 _SHELLS = {"exec_command": "cmd", "shell": "command", "shell_command": "command"}
 _HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script )(?:.*\n){1,8}?Output:\n")
@@ -33,6 +38,7 @@ _CUT = re.compile(cuts.CODEX_MARK)
 class _Call:
     result: Result
     runs: list[Result] = field(default_factory=list)  # The commands that it ran.
+    only_prints: bool = True  # False for a script that may look into its commands' output.
 
 
 class Reader:
@@ -54,12 +60,15 @@ class Reader:
         self._answered: Open[None] = Open()  # Calls whose output was counted before they ended.
         self._processes: Open[Result] = Open()  # Commands that the model polls, by session ID.
         self._script: _Call | None = None
+        self._compactions = 0
 
     def read(self, row: Row) -> Iterator[Result]:
         payload, time = row_at(row, "payload"), text_at(row, "timestamp")
         kind, item = text_at(payload, "type"), row_at(payload, "item")
         if row["type"] in ("session_meta", "turn_context"):
             self._cwd = text_at(payload, "cwd") or self._cwd
+        elif row["type"] == "compacted":
+            self._compactions += 1
         elif (row["type"], kind, item.get("type")) == (
             "event_msg",
             "item_completed",
@@ -93,6 +102,8 @@ class Reader:
         self._calls.add(result.id, call := _Call(result))
         if tool in ("exec", "wait"):  # In code mode a script runs the commands.
             self._script = call
+        if tool == "exec":
+            call.only_prints = _only_prints(text_at(payload, "input"))
 
     def _ran(self, run: Result) -> Iterator[Result]:
         if run.id in self._answered:
@@ -100,8 +111,11 @@ class Reader:
         call = self._calls.get(run.id) or self._script
         if call is None or len(call.runs) >= results.MAX_OPEN:
             yield _within_limit(run)
-        else:
-            call.runs.append(run)
+            return
+        run.reachable = run.reachable and call.only_prints
+        if call is self._script:  # What a direct call leaves in the context is unverified.
+            run.context = str(self._compactions)
+        call.runs.append(run)
 
     def _returned(self, payload: Row) -> Iterator[Result]:
         if (call := self._calls.pop(text_at(payload, "call_id"), None)) is None:
@@ -144,7 +158,16 @@ def _set_command(result: Result, command: object) -> None:
         command = shlex.join(command) if line is None else line
     if isinstance(command, str):
         result.request = {"command": (line := results.command_line(command))}
-        result.reachable = checks.argv_of(line) is not None
+        result.reachable = _is_wrapped(line)
+
+
+@lru_cache(maxsize=256)
+def _is_wrapped(line: str) -> bool:
+    return bool(import_module(_REWRITE).wrappable(line))
+
+
+def _only_prints(script: str) -> bool:
+    return import_module(_SCRIPTS).if_print_only(script) is not None
 
 
 def _execution(item: Row, time: str, cwd: str) -> Result:
@@ -177,7 +200,7 @@ def _as_read(run: Result, read: Result) -> Result:
 
 
 def _replaced(run: Result, read: Result) -> Result:
-    """A direct call that is no check. The hook gets the text that the model got."""
+    """A direct call that is not wrapped. The hook gets the text that the model got."""
     found = replace(run, tool=read.tool, header=read.header, text=read.text, cut=read.cut)
     found.request["complete"] = not read.cut
     found.reachable, found.room = "exit_code" in run.request, cuts.CODEX_ROOM

@@ -4,6 +4,7 @@
 # (A list literal would put each of these words on a line of its own.)
 
 import re
+from functools import lru_cache
 
 from sift import shell
 from sift.presenters import launchers, table
@@ -53,6 +54,7 @@ def commands(line: str) -> list[shell.Pipeline] | None:
     return [stages for stages in pipelines if stages[0][0] not in _QUIET] or pipelines[-1:]
 
 
+@lru_cache(maxsize=256)
 def of_line(line: str, *, found: bool = True) -> str:
     """`found` is false after status 127, when the first word may be anything at all."""
     if not (pipelines := commands(line)):
@@ -63,7 +65,8 @@ def of_line(line: str, *, found: bool = True) -> str:
 
 def _of_pipeline(stages: shell.Pipeline, found: bool) -> str:
     filtered = any(launchers.program(stage[0]) not in ("head", "tail") for stage in stages[1:])
-    return of_argv(stages[0], found=found) + " | ..." * filtered
+    name = of_argv(stages[0], found=found)
+    return f"{name} | ..." if filtered else name
 
 
 def of_argv(argv: list[str], *, found: bool = True) -> str:

@@ -6,6 +6,7 @@ from sift import pipeline, tokens
 from sift.codecs.frame import quote
 from sift.history import families
 from sift.history.results import Result
+from sift.memory import Memory
 from sift.origins import origin_of
 from sift.state import config as settings
 from sift.state.config import Config
@@ -22,23 +23,36 @@ class Outcome:
     has_presenter: bool = False
     verbatim: bool = False
     reachable: bool = True
+    by_memory: int = 0  # The part of `saved` that notes and thin line numbers give.
 
 
 def config() -> Config:
     """The user's exclusions hold. A budget would store originals, and is no compaction."""
     found = settings.load()
-    found.enabled, found.max_tokens = True, None
+    found.enabled = True
+    found.max_tokens = None
     return found
 
 
-def replay(result: Result, config: Config) -> Outcome:
-    origin = origin_of(result.request)
+def replay_all(results: list[Result], config: Config) -> list[Outcome]:
+    """Replay consecutive results of one conversation, with a memory of their own."""
+    memory = Memory()
+    return [replay(result, config, memory) for result in results]
+
+
+def replay(result: Result, config: Config, memory: Memory | None = None) -> Outcome:
+    # Only text that the model read whole, and as it was printed, is ever cited.
+    has_memory = result.context is not None and result.whole in (None, result.text)
+    named = {"conversation": result.context, "id": result.id} if has_memory else {}
+    origin = origin_of(result.request | named, memory)
+    origin.trimmed = True
     given = result.text if result.whole is None else result.whole
-    origin.trimmed, verbatim = True, origin.route.is_verbatim(given)
+    verbatim = origin.route.is_verbatim(given)
     why_not = pipeline.bypass(origin, config) or _obstacle(result, verbatim, config)
     shown = pipeline.Shown([], why_not)
     if why_not is None:
         shown = pipeline.process([given.encode()], origin, config)
+        pipeline.remember(shown, origin, config)
     counted = given == result.text and not shown.unmeasured
     read = shown.input_tokens if counted else tokens.count(result.text)
     outcome = Outcome(tokens.count(result.header) + read, _family(result))
@@ -47,9 +61,11 @@ def replay(result: Result, config: Config) -> Outcome:
     outcome.reachable = result.reachable or why_not == "wrapped"
     if not shown.unmeasured:
         outcome.saved = max(read - _tokens_after(result, shown, read), 0)
+        tiers = shown.saved if origin.memory else {}
+        outcome.by_memory = min(tiers.get("memory", 0) + tiers.get("numbers", 0), outcome.saved)
     if not outcome.saved:
-        plain = "cut" if result.cut else "verbatim" if outcome.verbatim else "no_gain"
-        outcome.why_not = shown.unmeasured or plain
+        uncut = "verbatim" if verbatim else "no_gain"
+        outcome.why_not = shown.unmeasured or ("cut" if result.cut else uncut)
     return outcome
 
 

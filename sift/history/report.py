@@ -60,6 +60,7 @@ def as_json(report: Report) -> str:
         "totals": asdict(report.totals),
         "hosts": rows(report.hosts, "host"),
         "claude_failures": asdict(report.claude_failures),
+        "only_claudes_mod": asdict(report.only_claudes_mod),
         "tools": rows(report.tools, "tool"),
         "commands": rows(report.commands, "command"),
         "no_presenter": [
@@ -129,8 +130,8 @@ def _hosts(report: Report) -> str:
     cells = []
     for host, totals in report.hosts.ranked():
         routes = [(_HOSTS[host], Totals())]
-        if host == "claude" and report.claude_failures.results:
-            routes.append(("  without the mod", report.claude_failures))
+        if host == "claude" and report.only_claudes_mod.results:
+            routes.append(("  without the mod", report.only_claudes_mod))
         for name, lost in routes:
             reached = totals.reachable_tokens - lost.reachable_tokens
             saved = totals.saved_tokens - lost.saved_tokens

@@ -31,15 +31,13 @@ class Result:
     reachable: bool = True
     room: int | None = None  # Bytes that a hook's replacement may have.
     held: int = 0  # Seconds for which `sift run` would have held the output.
+    context: str | None = None  # Names the context window, if the host's route has memory.
     obstacle: str | None = None  # Why no saving is claimed, although it is reachable.
 
     @property
     def day(self) -> date | None:
-        try:
-            instant = datetime.fromisoformat(self.time)
-            return (instant.astimezone(UTC) if instant.tzinfo else instant).date()
-        except (ValueError, OverflowError):
-            return None
+        found = instant(self.time)
+        return found.date() if found else None
 
 
 class Open(dict[str, Value]):
@@ -53,6 +51,15 @@ class Open(dict[str, Value]):
         if len(self) > MAX_OPEN:
             del self[next(iter(self))]
             self._skipped["calls_without_result"] += 1
+
+
+def instant(time: str) -> datetime | None:
+    """A row's time, in UTC."""
+    try:
+        found = datetime.fromisoformat(time)
+        return found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def text_at(row: Row, key: str) -> str:

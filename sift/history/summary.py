@@ -1,12 +1,13 @@
 """Totals over a history: by host, tool and command family."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
-from sift.history import families, replay, scan
+from sift.history import families, parallel, replay, scan
 from sift.history.corrections import Corrections
+from sift.history.parallel import Batch
 from sift.history.replay import Outcome
 from sift.history.results import Result
 
@@ -68,22 +69,29 @@ class Report:
     no_presenter: Table = field(default_factory=Table)
     verbatim: Table = field(default_factory=Table)  # The part of `no_presenter` that must stay.
     no_saving: Table = field(default_factory=Table)
-    claude_failures: Totals = field(default_factory=Totals)  # Only its mod reaches these.
+    claude_failures: Totals = field(default_factory=Totals)
+    only_claudes_mod: Totals = field(default_factory=Totals)  # Failures, reads and memory.
     cut_results: int = 0
     corrections: Corrections | None = None
 
     def add(self, result: Result, outcome: Outcome) -> None:
-        one = Totals(1, outcome.tokens, outcome.tokens * outcome.reachable, outcome.saved)
+        reached = outcome.tokens if outcome.reachable else 0
+        one = Totals(1, outcome.tokens, reached, outcome.saved)
         self.totals.add(one)
         self.hosts.add(result.host, one)
         self.tools.add(families.safe(result.tool), one)
-        self.cut_results += result.cut
+        if result.cut:
+            self.cut_results += 1
         if day := result.day:
             self.days.add(day)
         if outcome.why_not:
             self.no_saving.add(outcome.why_not, one)
         if result.host == "claude" and result.request.get("exit_code"):
             self.claude_failures.add(one)
+        if result.host == "claude" and (result.request.get("exit_code") or result.tool == "Read"):
+            self.only_claudes_mod.add(one)
+        elif result.host == "claude":
+            self.only_claudes_mod.saved_tokens += outcome.by_memory
         if outcome.family:
             self.commands.add(outcome.family, one)
         if outcome.family and not outcome.has_presenter and outcome.why_not != "wrapped":
@@ -112,13 +120,28 @@ class _Seen:
 
 
 def summarise(
-    paths: Iterable[str], chosen: Filter, report: Report, advance: Callable[[int], None]
+    paths: Iterable[str],
+    chosen: Filter,
+    report: Report,
+    advance: Callable[[int], None],
+    workers: int = 1,
 ) -> None:
-    config, seen = replay.config(), _Seen()
+    batches = _batches(paths, chosen, report, advance)
+    for batch, outcomes in parallel.replayed(batches, replay.config(), workers):
+        if batch.is_first:
+            report.conversations += 1
+            if report.corrections:
+                report.corrections.next_conversation()
+        for result, outcome in zip(batch.results, outcomes, strict=True):
+            report.add(result, outcome)
+
+
+def _batches(
+    paths: Iterable[str], chosen: Filter, report: Report, advance: Callable[[int], None]
+) -> Iterator[Batch]:
+    seen = _Seen()
     for path in paths:
-        before = report.totals.results
-        if report.corrections:
-            report.corrections.next_conversation()
+        batch = Batch(is_first=True)
         for result in scan.results(path, report.skipped, advance):
             if reason := chosen.reason_to_skip(result):
                 report.skipped[reason] += 1
@@ -127,6 +150,10 @@ def summarise(
             elif seen.again(result):
                 report.skipped["repeated_results"] += 1
             else:
-                report.add(result, replay.replay(result, config))
+                batch.add(result)
+            if batch.is_full:
+                yield batch
+                batch = Batch(is_first=False)
         report.files += 1
-        report.conversations += report.totals.results > before
+        if batch.results:
+            yield batch

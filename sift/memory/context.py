@@ -85,18 +85,18 @@ class Context:
 
     def runs(self, lines: Lines) -> list[Run]:
         """Where `lines` repeat what the context holds, in order and without overlap."""
+        known = [at for at, window in enumerate(_windows(lines)) if window in self._index]
         found: list[Run] = []
-        at = 0
-        while at + _WINDOW <= len(lines):
-            floor = found[-1].end if found else 0
-            nearby = range(at, min(at + _STRIDE, len(lines) - _WINDOW + 1))
+        floor = 0
+        for place, at in enumerate(known):
+            if at < floor:
+                continue
+            nearby = [start for start in known[place : place + _STRIDE] if start < at + _STRIDE]
             candidates = [run for start in nearby for run in self._runs_at(lines, start, floor)]
             best = max(candidates, key=len, default=None)
             if best is not None and len(best) >= SHORTEST_RUN:
                 found.append(best)
-                at = best.end
-            else:
-                at += _STRIDE
+                floor = best.end
         return found
 
     def outdate(self, call: Call, lines: Lines, cited: list[Run]) -> None:
@@ -151,7 +151,12 @@ class Context:
 
 
 def _window(lines: Lines, at: int) -> int:
-    return hash(lines.hashes[at : at + _WINDOW].tobytes())
+    return hash(tuple(lines.hashes[at : at + _WINDOW]))
+
+
+def _windows(lines: Lines) -> Iterable[int]:
+    """`_window` for each line in turn."""
+    return map(hash, zip(*(lines.hashes[shift:] for shift in range(_WINDOW)), strict=False))
 
 
 def _grown(lines: Lines, at: int, floor: int, source: Result, there: int) -> Run:

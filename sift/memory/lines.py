@@ -36,6 +36,8 @@ def split_numbers(lines: list[str], numbering: re.Pattern[str]) -> tuple[list[in
     """Each line's number and its text without it. A number counts only beside its neighbour's."""
     numbers = [UNNUMBERED] * len(lines)
     matches = list(map(numbering.match, lines))
+    if not any(matches):
+        return numbers, lines
     seen = [-1, *(int(match[1]) if match else -1 for match in matches), -1]
     bare = list(lines)
     for at, match in enumerate(matches):

@@ -16,6 +16,7 @@ class Reply:
         self.may_thin = call.is_read
         self.is_repeat = False  # Whether the call repeats one that was answered with a note.
         self.before_thinning = ""
+        self._text: str | None = None  # Before any note.
         self._lines: Lines | None = None
         self._runs: list[Run] = []
         self._promise: int | None = None
@@ -23,6 +24,7 @@ class Reply:
 
     def with_notes(self, text: str, *, is_original: bool, whole_only: bool) -> str:
         """`text` without what the context holds. `whole_only` asks for one note or none."""
+        self._text = text
         texts, ending = _split(text)
         lines = self._lines = Lines(texts, self.call.numbering)
         self.may_thin = self.may_thin and numbers.can_thin(texts)
@@ -51,7 +53,9 @@ class Reply:
             self.context.outdate(self.call, self._lines, self._runs)
             if has_notes and self._promise is not None:
                 self.context.promise(self._promise, self._content_key(self._lines))
-        if visible is not None:
+        if self._lines is not None and visible == self._text:
+            self.context.add(self.call, self._lines)
+        elif visible is not None:
             self.context.add(self.call, Lines(_split(visible)[0], self.call.numbering))
 
     def withdraw(self) -> None:

@@ -1,5 +1,7 @@
 """Which presenters read an output, and in what order."""
 
+from functools import lru_cache
+
 from sift.presenters import Output, present, table
 from sift.presenters.routing import Route
 
@@ -113,7 +115,7 @@ class _Reading:
             if logs != self.result.streams:
                 self.result.change("ci-log", logs)
                 return True
-        if _has_marks(self.text) and "task-labels" not in self.excluded:
+        if _marked(self.text) and "task-labels" not in self.excluded:
             from sift.presenters import labels
 
             tasks = [labels.present(text, self._inside) for text in self.result.streams]
@@ -136,11 +138,12 @@ class _Reading:
     def _by_evidence(self) -> None:
         """Present the blocks that tools are known by, whatever ran them."""
         text = self.text
-        if "\ndiff " in f"\n{text}" and "\n@@ -" in text:
+        suspects = self._suspects()
+        if not suspects or ("\ndiff " in f"\n{text}" and "\n@@ -" in text):
             return
         self.output.argv = []  # The command named none of these, so each needs its own evidence.
-        for name in self._suspects():
-            if name != self.route.presenter and _has_any(text, table.MARKS[name]):
+        for name in _marked(text):
+            if name != self.route.presenter and name in suspects:
                 self._step(name)
 
     def _suspects(self) -> list[str]:
@@ -168,9 +171,12 @@ def _is_open_ended(presenter: str | None) -> bool:
     return presenter is None or presenter in table.RUNS_OTHER_TOOLS
 
 
-def _has_marks(text: str) -> bool:
-    return any(_has_any(text, marks) for marks in (*table.MARKS.values(), table.TRACE_MARKS))
+@lru_cache(maxsize=1)  # Several steps ask about the same text.
+def _marked(text: str) -> list[str]:
+    """The presenters that are worth trying on a text."""
+    marks = {**table.MARKS, "traces": table.TRACE_MARKS}
+    return [name for name in marks if _has_any(text, marks[name])]
 
 
 def _has_any(text: str, marks: tuple[str, ...]) -> bool:
-    return any(mark in text for mark in marks)
+    return any(map(text.__contains__, marks))

@@ -7,6 +7,7 @@ import pytest
 
 from sift.history import report, summary
 from tests.history.conftest import PASSES, bash, claude_rows
+from tests.memory.conftest import numbered, source
 from tests.support import REPEATS, posix, read_until, true_count
 
 REAL = ["claude", "codex", "codex-direct"]
@@ -42,17 +43,49 @@ def test_the_saving_is_what_claudes_hook_then_gives(sift, discover, recorded):
     assert replayed["claude_failures"]["results"] == 1
 
 
-def test_in_code_mode_only_checks_are_reached(discover, recorded):
+def test_in_code_mode_a_script_that_only_prints_is_reached(discover, recorded):
     direct, scripted = (
         by(discover(recorded(name)["history"])["commands"], "command")
         for name in ("codex-direct", "codex")
     )
-    assert (direct["suite"]["saved_tokens"] > 0, scripted["suite"]["reachable_tokens"]) == (True, 0)
+    assert scripted["suite"]["saved_tokens"] > 0
     assert direct["pytest"]["saved_tokens"] == scripted["pytest"]["saved_tokens"] > 0
 
 
+def test_a_script_that_may_parse_the_output_is_not_reached(discover, recorded):
+    history = recorded("codex")["history"]
+    parsing = history.replace("text(", "r.output.split('x'); text(")
+    assert parsing != history
+    assert discover(parsing)["totals"]["saved_tokens"] == 0
+
+
+def test_reads_are_replayed_with_memory_until_the_context_is_lost(sift, discover):
+    text = numbered(source(100))
+    read = {"text": text, "kind": "file", "path": "a.py", "conversation": "c"}
+    first, again = (r["input_tokens"] - r["output_tokens"] for r in sift.ask(read, read))
+
+    def saved(between, **second):
+        rows = [claude_rows("Read", {"file_path": "a.py"}, text), between]
+        rows.append(claude_rows("Read", {"file_path": "a.py"}, text, at=1, **second))
+        return discover("".join(rows))["totals"]["saved_tokens"]
+
+    assert again > first > 0
+    assert saved("") == first + again
+    assert saved('{"type":"system","subtype":"compact_boundary"}\n') == 2 * first
+    assert saved("", day="2026-03-03") == 2 * first
+
+
+def test_several_workers_give_the_same_report(history):
+    paths = [str(history(bash("cargo test", at=n), f"{n}.jsonl") / f"{n}.jsonl") for n in range(9)]
+    reports = [summary.Report(Counter()), summary.Report(Counter())]
+    for workers, found in enumerate(reports, 1):
+        summary.summarise(paths, summary.Filter(), found, lambda _: None, workers)
+    assert reports[0] == reports[1]
+    assert (reports[1].conversations, reports[1].totals.results) == (9, 9)
+
+
 def test_source_a_refusal_and_a_wrapped_command_claim_nothing(discover):
-    rows = claude_rows("Read", {"file_path": "a.log"}, REPEATS) + bash("cat a.py", REPEATS, at=1)
+    rows = claude_rows("Read", {"file_path": "a.py"}, REPEATS) + bash("cat b.py", PASSES, at=1)
     rows += bash("cargo test", REPEATS, at=2, failed=True) + bash("sift run -- cargo test", at=3)
     found = discover(rows)
     reasons = {row["reason"]: row["results"] for row in found["no_saving"]}
