@@ -80,6 +80,7 @@ def test_a_scripts_lines_stay(seed, command):
 SCRIPTS = {
     "a table": "x: warning: y\n" + "".join(f"  {n} | job\n  1{n} |\n" for n in range(1, 7)),
     "hosts": "x: warning: y\n" + "db.lan:5432: down\nmq.lan:5672: up\ndb.lan:5432: up\n" * 3,
+    "ports": "".join(f"db.lan:{port}:up {port % 7} ms\n" for port in range(5432, 5440)),
     "pasted CRLF lines": "".join(f"left{n}\r\t{n}\n" for n in range(20)),
     "a CRLF script": "".join(f"go.sh: {n}: ./deploy-v{n}\r: not found\n" for n in (2, 3, 4)),
     "records with CR ends": "".join(f"{n},bolt,{n * 7}\r" for n in range(20)) + "\n",

@@ -15,6 +15,7 @@ CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/
 every_case = pytest.mark.parametrize("name", CASES)
 VERDICT = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|success(?:ful)?|fail(?:ed|ing)?)\b")
 TOTALS = re.compile(r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs|tests)|Tests run: ")
+REFERENCES = r"\(same\)|\d again|as above|every row|says otherwise|repeated (?:hint|note)"
 PLACES = 60
 
 
@@ -93,6 +94,35 @@ def test_a_test_runner_is_recognised_behind_a_script(name):
     direct, hidden = presented(case, streams), presented(case, streams, ["./check.sh"])
     counts = [re.findall(r"omitted \d+ passing.*", each.streams[0]) for each in (direct, hidden)]
     assert counts[0] == counts[1]
+
+
+@every_case
+def test_a_fact_in_a_tail_of_the_output_stays(name):
+    case, [text] = load(name, merged=True)
+    parts = [part for fact in case["facts"] for part in fact if "ass" not in part]
+    kept = presented(case, [text]).streams[0]
+    starts = [match.end() for match in re.finditer("\n", text)]
+    for start in some(starts, name)[:12]:
+        for argv in (case["argv"], ["./check.sh"]):
+            route = routing.of_argv(argv)
+            tail = dispatch.apply(route, Output(route.argv, [text[start:]], complete=False), [])
+            asked = [part for part in parts if part in kept and part in _failing(tail.plain[0])]
+            assert [part for part in asked if part not in tail.streams[0]] == [], (argv, start)
+
+
+def _failing(text):
+    return "\n".join(
+        re.findall(r"(?im)^(?!For more|Some errors).*(?:fail|error|expect|assert|warn).*", text)
+    )
+
+
+@every_case
+def test_a_small_reader_never_has_to_look_elsewhere(name):
+    case, streams = load(name)
+    route = routing.of_argv(case["argv"])
+    output = Output(route.argv, streams, case["exit"], reader="small")
+    text = "".join(dispatch.apply(route, output, []).streams)
+    assert re.findall(REFERENCES, text) == re.findall(REFERENCES, "".join(streams))
 
 
 def test_every_presenter_has_a_recording_a_page_and_a_switch():

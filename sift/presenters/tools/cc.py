@@ -59,6 +59,8 @@ def _by_object(run: re.Match[str]) -> str:
 
 
 def _each_run(text: str, output: Output) -> str:
+    is_small = output.reader == "small"
+
     def shorten_run(run: re.Match[str]) -> str:
         # A script may print one line like a compiler's. It takes two, or an excerpt.
         if run[0].count("\n") < 2:
@@ -70,18 +72,23 @@ def _each_run(text: str, output: Output) -> str:
             starts = [head.start() for head in re.finditer(rf"(?m)^(?!\S+ note: ){_HEAD}", body)]
             cut = starts[-1] if starts else 0
             body, rest = body[:cut], body[cut:]
-        return excerpts.unpadded([diagnostics.grouped(shorten(body), output)])[0] + rest
+        return (
+            excerpts.unpadded([diagnostics.grouped(shorten(body, is_small=is_small), output)])[0]
+            + rest
+        )
 
     return re.sub(_RUN, shorten_run, text)
 
 
-def shorten(text: str) -> str:
+def shorten(text: str, *, is_small: bool = False) -> str:
     """Text that is known to be a compiler's own."""
     [text] = excerpts.without_pointers([text])
     if "/include/" not in text:
         return text
     text = re.sub(f"(?m)^(?:{_FRAME})+", _frames, text)
     [text] = report.replace([text], r"^ {17}from ", "In file included from ")
+    if is_small:
+        return text
     seen: set[str] = set()
     repeats = 0
 

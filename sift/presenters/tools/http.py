@@ -16,7 +16,7 @@ _PROGRESS = (
 )
 _JSON_RESPONSE = re.compile(
     r"""^HTTP/[\d.]+\ \d{3}\b.*\n
-    (?=(?:.+:.*\n)*?(?i:content-type):.*json)
+    (?=(?:[\w-]++:.*\n){0,200}?(?i:content-type):.*json)
     (?:[\w-]+:.*\n)++\r?\n
     (?P<body>[\[{].*(?:\n[ \t].*)*+(?:\n[\]}])?)""",
     re.MULTILINE | re.VERBOSE,

@@ -45,9 +45,8 @@ def _shorten(block: Block) -> None:
     if not listed:
         if 0 < block.count(_PASSING_FILE) < files and not block.is_cut:
             raise Declined
-        block.omit(
-            _PASSING_FILE + r"(?!\0)", "passing file"
-        )  # Else it heads what its tests logged.
+        # A file's row stays where it heads what its tests logged.
+        block.omit(_PASSING_FILE + r"(?!\0)", "passing file")
     block.drop(
         r"^\n(?=(?:PASS|FAIL) |Test Suites: |\[sift |\0)",
         r"^Snapshots: +0 total\n",

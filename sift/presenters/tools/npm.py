@@ -14,6 +14,7 @@ _DECORATION = (
     r"^ *╭─+╮\n(?: *│ +│\n)? *│ +Update available! .+\n(?: *│.*│\n)* *╰─+╯\n",
     r"^info Visit https://\S+ for documentation about this command\.\n",
     r"^[+-]{2,}\n",
+    r"(?<=eresolve-report\.txt\n)\n?npm \S+ A complete log of this run can be found in: .+\n",
 )
 
 

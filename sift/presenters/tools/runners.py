@@ -18,7 +18,7 @@ _DENO_ROW = r"^ *+\S.* \.\.\. ok \(\w+\)\n"
 _DENO_TOTALS = r"^(?:ok|FAILED) \| \d+ passed\b.*\n"
 _DENO_FILE = r"running \d+ tests? from \S+\n"
 
-_PLAYWRIGHT_PLACE = r"(?:\[.+?\] › )?\S+:\d+:\d+ › "
+_PLAYWRIGHT_PLACE = r"(?:\[[^]\n]++\] › )?\S+:\d+:\d+ › "
 _PLAYWRIGHT_ROW = rf"^  (?:✓|ok) ++\d+ {_PLAYWRIGHT_PLACE}.+ \([\d.]+m?s\)\n"
 _PLAYWRIGHT_STEP = rf"^\[\d+/\d+\] {_PLAYWRIGHT_PLACE}.+\n"
 _PLAYWRIGHT_TOTALS = r"^  (\d+) passed \([\d.]+(?:ms|s|m)\)\n"
@@ -76,10 +76,14 @@ def _deno(block: Block) -> None:
 
 def _playwright(block: Block) -> None:
     seen = None if block.is_small else set[str]()
-    block.replace(r"^( ++(?:\d+\) )?\S+.* › .*?) ─++ ?$", r"\1")
+    block.replace(rf"^( ++(?:\d+\) )?{_PLAYWRIGHT_PLACE}[^─\n]++)(?<= )─++ ?$", _without_rule)
     block.protect(_PLAYWRIGHT_FAILURE, lambda text: jest.shorten_failure(text, seen))
     block.omit_passes(_PLAYWRIGHT_ROW, block.total(_PLAYWRIGHT_TOTALS))
     block.omit_runs(_PLAYWRIGHT_STEP, "progress line")
+
+
+def _without_rule(title: re.Match[str]) -> str:
+    return title[1].rstrip(" ")
 
 
 def _ava(block: Block) -> None:

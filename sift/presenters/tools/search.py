@@ -69,7 +69,7 @@ def _anywhere(text: str) -> str:
     if not _MAY_HAVE_HITS.search(text):
         return text
     lines = split_after(text, "\n")
-    found = hits.numbered(lines, hits.is_plain_path, None)
+    found = hits.numbered(lines, _has_directory, None)
     trusted: list[hits.Hit | None] = []
     for _, same in groupby(zip(lines, found, strict=True), key=lambda pair: _is_search_line(*pair)):
         run = [hit for _, hit in same]
@@ -77,6 +77,11 @@ def _anywhere(text: str) -> str:
         is_evidence = len(rows) >= _FEWEST_ALONE and not all(map(_DIAGNOSTIC.match, rows))
         trusted += run if is_evidence else [None] * len(run)
     return hits.under_headings(lines, trusted)
+
+
+def _has_directory(name: str) -> bool:
+    """A bare `db.lan` before a number may as well be a host before its port."""
+    return hits.is_plain_path(name) and listing.has_directory(name)
 
 
 def _is_search_line(line: str, hit: hits.Hit | None) -> bool:

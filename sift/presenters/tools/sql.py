@@ -24,7 +24,7 @@ _ONE_COLUMN = re.compile(
 )
 _BOXED_RECORDS = re.compile(r"(?m)^((?:\+-\[ RECORD \d+ \][-+]++\n(?:\| .*\|\n)++)++)\+[-+]++\n")
 _NUMBER = re.compile(r" *+(?:-?\$?[\d.,]+(?:e[-+]?\d+)?|NULL|NaN)?")
-_GOES_ON = re.compile(r" +\+\Z")  # psql ends each line of a cell but the last with a plus.
+_GOES_ON = re.compile(r"(?<! ) ++\+\Z")  # psql ends each line of a cell but the last with a plus.
 
 
 def present(output: Output) -> list[str]:
@@ -46,8 +46,14 @@ def present(output: Output) -> list[str]:
 
 def _unboxed(box: re.Match[str]) -> str:
     """`psql -x` with a border, as it is without one."""
-    rows = re.sub(r"(?m)^\| (.*? \| .*?) *\|$", r"\1", box[1])
-    return re.sub(r"(?m)^\+(?=-\[ RECORD )", "", rows)
+    shown = []
+    for line in box[1].split("\n")[:-1]:
+        if line.startswith("+"):
+            shown.append(f"{line[1:]}\n")
+        else:
+            name, bar, value = line[2:-1].partition(" | ")
+            shown.append(name + bar + value.rstrip(" ") + "\n")
+    return "".join(shown)
 
 
 def _one_column(table: re.Match[str]) -> str:
