@@ -66,6 +66,11 @@ def tool_name(given: str, names: Collection[str]) -> str | None:
     return _match(given, names, _TOOLS) or _match(bare, names, _TOOLS)
 
 
+def is_argument(name: str) -> bool:
+    """Whether one of the bundled tools has an argument of this name."""
+    return name in _ARGUMENTS
+
+
 def renamed(given: Json, parameters: Json) -> Json:
     """The arguments, with the schema's names and types. An unknown one keeps its name."""
     known = parameters.get("properties") or {}

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 
 from rift.runtime import aliases, call_forms
 from rift.runtime.call_forms import TAGGED, UNTAGGED, Call, Span
 
 MAX_TEXT = 1 << 20
 _MAX_TAGS = 20_000
+_MAX_MARKS = 1000
+_CONFIG_WORDS = ("run", "exec", "sh")  # They stand for bash, and name many a config's commands.
 # What is left around a call once it has been taken out.
 _WRAPPING = re.compile(
-    r"</?(?:\w+:)?(?:tools?(?:_?calls?|_use|_code)?|function(?:_calls?)?|json|xml|call|action)>"
+    r"</?(?:\w+:)?(?:tools?(?:_?calls?|_use|_code)?|arguments|response|function(?:_calls?)?|json|xml|call|action)>"
     r"|<\|(?:python_tag|python_end|call|eom_id|tool_call\w*|end)\|>|\[END_TOOL_REQUEST\]"
     r"|<\|start\|>assistant|</?｜[^<>]{0,40}>|<tool_call\|>|```\w*[\s,;]*```|\A\s*```\s*\Z"
 )
@@ -29,14 +32,21 @@ _OTHER_SPEAKER = re.compile(
     r"|<\|start\|>functions|(?m:^(?:Observation|Tool (?:result|response|output)):)"
 )
 _EXAMPLE = re.compile(
-    r"(?i)\b(?:example|e\.g|for instance|looks? like|would|could|format|syntax)\b"
+    r"(?i)\b(?:examples?(?![./_-]\w)|e\.g|for instance|looks? like"
+    r"|would (?:be|look)|the (?:format|syntax))\b"
+)
+# Of the untagged forms, those that no config file or program is likely to have.
+_CALL_SHAPE = re.compile(
+    r"""["'{,\s] (?: arguments | args | parameters | params | \w*input ) ["']? \s* :
+      | \A \s* (?: \[ [\w.]+ \( | Action: | <(?:tool|call) )""",
+    re.VERBOSE,
 )
 _INTENT = re.compile(r"(?i)\b(?:I(?:'ll| will| need to| am going to)|let(?: me|'s))\b[^\n]*\s*\Z")
 _OPENING = re.compile(
     r"(?<!`)(?:<tool_calls?>|<function[=_]|\[TOOL_CALLS\]|<\|tool_call|<(?:\w+:)?invoke name=)"
 )
 _UNTAGGED_OPENING = re.compile(
-    r"""\A (?: \s | ```\w* | <\w+> )* (?:
+    r"""\A (?: \s | ```\w* | <\w+> )*+ (?:
         \[ ([\w.]+) \( \w+ =
       | \[? \s* \{ \s* ["']? (?: name | tool | tool_name | function ) ["']? \s* : \s* ["'] ([\w.-]+)
         ["'] \s* , \s* ["']? (?: arguments | args | parameters | params | input ) \b
@@ -54,7 +64,7 @@ def _outside_calls(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str
     if _is_too_long(text) or not pattern.search(text):
         return
     spans = list(call_forms.spans(text, TAGGED + UNTAGGED))
-    for found in pattern.finditer(text):
+    for found in islice(pattern.finditer(text), _MAX_MARKS):
         at = found.start()
         is_quoted = text[at - 1 : at] in ("`", '"', "'") and text[found.end() :][:1] == text[at - 1]
         if not is_quoted and not any(span.start <= at < span.end for span in spans):
@@ -93,7 +103,7 @@ def split_thinking(text: str) -> tuple[str, str]:
 
 def before_invention(text: str, known: Callable[[str], object], *, has_calls: bool) -> str:
     """The reply up to where the model, having made a call, goes on to write its result."""
-    for found in _outside_calls(_OTHER_SPEAKER, text):
+    for found in islice(_outside_calls(_OTHER_SPEAKER, text), 8):
         start = text[: found.start()]
         if has_calls or calls_in(start, known)[1]:
             return start.rstrip()
@@ -101,7 +111,10 @@ def before_invention(text: str, known: Callable[[str], object], *, has_calls: bo
 
 
 def _is_example(text: str, start: int, end: int) -> bool:
-    """Whether a call stands in a code fence, with prose before it and after it."""
+    """In the middle of a sentence, or in a code fence with prose before it and after it."""
+    goes_on = re.match(r"(?:</\w+>)? +[a-z]{2}", text[end : end + 40])
+    if goes_on and re.search(r"[a-z] \Z", text[max(start - 2, 0) : start]):
+        return True
     before, _, _ = text[:start].rpartition("```")
     after = text[end:].partition("```")[2]
     if text.count("```", 0, start) % 2 == 0 or not after.strip():
@@ -125,18 +138,30 @@ def _untagged(text: str, known: Callable[[str], object]) -> list[Span]:
     return [span for span in call_forms.spans(text, UNTAGGED) if span.calls and is_call(span)]
 
 
-def _is_meant(text: str, spans: list[Span]) -> bool:
-    """An untagged call starts or ends its reply, and is not called an example."""
+def _is_meant(text: str, spans: list[Span], known: Callable[[str], object]) -> bool:
+    """An untagged call starts or ends its reply, and is not called an example.
+
+    One that could as well be data or code must be all of the reply.
+    """
     before, *between, after = _without(text, spans)
-    has_lead = bool(_ANY_WRAPPING.sub("", before))
-    has_tail = bool(_ANY_WRAPPING.sub("", after))
-    is_code = not text[spans[0].start :].lstrip().startswith(("{", "[", "<"))
-    if is_code and (has_tail or "```" in before.replace("```\n", "")):
+    has_lead, has_middle, has_tail = (
+        bool(_ANY_WRAPPING.sub("", piece)) for piece in (before, "".join(between), after)
+    )
+    has_shape = all(_CALL_SHAPE.search(text[span.start : span.end]) for span in spans)
+    if not has_shape:
+        is_code = re.search(r"```(?!json)\w", before)
+        return not (has_lead or has_middle or has_tail or is_code)
+    names = [name for span in spans for name, _ in span.calls]
+    is_known = all(known(name) and name not in _CONFIG_WORDS for name in names)
+    if has_lead and (has_tail or not (is_known or _is_announced(before))):
         return False
-    if has_lead and has_tail:
-        return False
-    last_words = re.split(r"[.!?]\s", before.strip())[-1]
-    return not _EXAMPLE.search(" ".join([last_words, *between, after]))
+    last_sentence = re.split(r"[.!?]\s", before.strip())[-1]
+    return not _EXAMPLE.search(" ".join([last_sentence, *between, after]))
+
+
+def _is_announced(lead: str) -> bool:
+    """Whether a reply's words so far end by saying what the model is about to do."""
+    return bool(_INTENT.search(re.sub(r"```\w*", "", lead[-500:])))
 
 
 def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]]:
@@ -151,7 +176,7 @@ def calls_in(text: str, known: Callable[[str], object]) -> tuple[str, list[Call]
         and not any(outer.start < span.start < outer.end for outer in loose)
     ]
     if not spans and loose and not _OPENING.search(_without(text, loose)[0]):
-        spans = loose if _is_meant(text, loose) else []
+        spans = loose if _is_meant(text, loose, known) else []
     if not (calls := [call for span in spans for call in span.calls]):
         return text, []
     return _WRAPPING.sub("", _WRAPPING.sub("", "".join(_without(text, spans)))).strip(), calls
@@ -162,6 +187,8 @@ def looks_like_call(text: str, names: Collection[str]) -> bool:
     if _is_too_long(text):
         return False
     if opening := _OPENING.search(text):
+        if any(_is_example(text, s.start, s.end) for s in call_forms.spans(text, TAGGED)):
+            return False
         starts_line = not text[: opening.start()].rpartition("\n")[2].strip()
         is_named = starts_line or any(name in text for name in names)
         return is_named and not _is_example(text, *opening.span())
@@ -169,5 +196,4 @@ def looks_like_call(text: str, names: Collection[str]) -> bool:
     if not spans:
         found = _UNTAGGED_OPENING.match(text)
         return bool(found and aliases.tool_name(found[1] or found[2], names))
-    lead = re.sub(r"```\w*", "", text[: spans[0].start])
-    return bool(_INTENT.search(lead)) and not _EXAMPLE.search(text)
+    return _is_announced(text[: spans[0].start]) and not _EXAMPLE.search(text)
