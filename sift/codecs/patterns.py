@@ -48,10 +48,10 @@ class Pattern:
         self.saving = (len(template) - 3 * holes - 6) * len(lines) - len(template) - 24
 
 
-def find(text: str, *, with_messages: bool = False) -> list[Pattern]:
+def find(text: str, *, for_model: bool = False) -> list[Pattern]:
     """The templates that pay for themselves, best first.
 
-    `with_messages` adds templates for the headers of log lines whose messages all differ.
+    With `for_model`, every row has a value, and log lines whose messages differ share their header.
     """
     if "\0" in text or text.count("\n") < (_RARE if _TIME.search(text) else _RARE_WITHOUT_TIME):
         return []
@@ -70,8 +70,10 @@ def find(text: str, *, with_messages: bool = False) -> list[Pattern]:
             found += _patterns(shape.split("\0"), rows, _RARE * (2 if _is_report(shape) else 1))
         elif len(lines) >= _RARE_WITHOUT_TIME and _is_prose(shape) and not _is_report(shape):
             found += _patterns(shape.split("\0"), rows, _RARE_WITHOUT_TIME)
+    if for_model:
+        found = list(filter(None, map(_with_a_value, found)))
     found = [each for each in found if each.saving > 0]
-    if with_messages and _TIME.search(text):
+    if for_model and _TIME.search(text):
         taken = {at for each in found for at in each.lines}
         others = {
             at: (shape, values[starts[at] : starts[at + 1]])
@@ -80,6 +82,17 @@ def find(text: str, *, with_messages: bool = False) -> list[Pattern]:
         }
         found += _headers(others)
     return sorted(found, key=lambda each: -each.saving)
+
+
+def _with_a_value(pattern: Pattern) -> Pattern | None:
+    """A bare label would make the reader look up a whole line, so equal rows keep their time."""
+    if pattern.rows[0]:
+        return pattern
+    time = next(filter(_TIME.search, _VALUE.findall(pattern.template)), None)
+    if time is None:
+        return None
+    template = pattern.template.replace(time, "{}", 1)
+    return Pattern(template, pattern.lines, [(time,)] * len(pattern.lines))
 
 
 def _headers(lines: dict[int, tuple[str, list[str]]]) -> Iterator[Pattern]:

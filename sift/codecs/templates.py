@@ -20,10 +20,7 @@ _LABELS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 def encode(source: Source) -> Iterator[tuple[str, str]]:
     if source.whole_words and source.text.startswith('{"') and source.is_bracketed:
         return  # JSON Lines read better as a table.
-    found = patterns.find(source.text, with_messages=source.whole_words)
-    if source.whole_words:  # A label with no values would make the reader look up a whole line.
-        found = [pattern for pattern in found if pattern.rows[0]]
-    if not found:
+    if not (found := patterns.find(source.text, for_model=source.whole_words)):
         return
     lines = source.text.split("\n")
     # There is no escape for a literal line that looks like a row, so its label goes unused.

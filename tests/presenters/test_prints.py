@@ -117,3 +117,14 @@ def test_collected_ids_can_be_pasted_back(sift):
     shown = sift("run", "--capture", "--", *PYTEST, "--collect-only", "-q").stdout.decode()
     ids = [f"tests/test_orders.py::test_case_{n}" for n in range(30)]
     assert shown.split()[:30] == ids
+
+
+def test_a_trace_that_repeats_keeps_its_innermost_frame_and_its_message():
+    calls = "".join(f"def f{n}(x): f{n + 1}(x)\n" for n in range(4))
+    loop = "for x in 'ab':\n    try: f0(x)\n    except OSError: traceback.print_exc()\n"
+    write("it.py", f"import traceback\n{calls}def f4(x): raise OSError(x)\n{loop}")
+    first, second = run(sys.executable, "it.py").split("OSError: a")
+    assert re.findall(r"in (f\d)", first) == ["f0", "f1", "f2", "f3", "f4"]
+    assert re.findall(r"omitted 5 frames|in f\d|OSError: b", second) == [
+        *("omitted 5 frames", "in f4", "OSError: b")
+    ]

@@ -15,7 +15,9 @@ CASES = {path.parent.name: path.parent for path in sorted(FIXTURES.glob("runs/*/
 every_case = pytest.mark.parametrize("name", CASES)
 VERDICT = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|success(?:ful)?|fail(?:ed|ing)?)\b")
 TOTALS = re.compile(r"(?im)pass|\bok\b|^FAIL\t|^Ran \d|^\d+ (examples|runs|tests)|Tests run: ")
-REFERENCES = r"\(same\)|\d again|as above|every row|says otherwise|repeated (?:hint|note)"
+REFERENCES = (
+    r"\(same\)|\d again|as above|trace above|every row|says otherwise|repeated (?:hint|note)"
+)
 PLACES = 60
 
 

@@ -1,10 +1,13 @@
 """Stack traces: the user's frames stay, with the innermost one and one turn of a recursion."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 
 from sift.codecs import cycles
 from sift.presenters import omitted
+
+_NUMBER = re.compile(r"\A *+(?:#\d++|\d++:) ")  # Some runtimes number their frames.
 
 
 def shorten(frames: list[str], is_library: Callable[[str], object], innermost: int) -> str:
@@ -12,7 +15,7 @@ def shorten(frames: list[str], is_library: Callable[[str], object], innermost: i
     keep = innermost % len(frames)
     shown: list[str] = []
     done = 0
-    for start, size, times in cycles.find(frames):
+    for start, size, times in cycles.find([_NUMBER.sub("", frame) for frame in frames]):
         end = start + size * times
         if times < 3 or all(map(is_library, frames[start : start + size])):
             continue

@@ -98,7 +98,18 @@ MARKS = {
         "): warning ",
     ),
 }
-TRACE_MARKS = ('  File "', "  at ", "\tat ", "\ngoroutine ", " ❯ ", ":in ", "(node:", "    #0 0x")
+TRACE_MARKS = (
+    '  File "',
+    "  at ",
+    "\tat ",
+    "\ngoroutine ",
+    " ❯ ",
+    ":in ",
+    "(node:",
+    "    #0 0x",
+    ".php(",
+    "== Memcheck, ",
+)
 
 # These run whatever the project defines, so they are finite only for targets like the ones below.
 TASK_RUNNERS = {"gmake", "gradle", "gradlew", "make", "mvn", "mvnw", "ninja", "rake"}

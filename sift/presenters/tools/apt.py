@@ -25,6 +25,7 @@ _SET_UP = re.compile(r"(?m)^Setting up (\S+ \(\S+\)) \.\.\.")
 _PLANNED = re.compile(r"(?m)^Inst (\S+) (?:\[\S+\] )?(\(.+\))")
 _CONFIGURED = re.compile(r"(?m)^Conf (\S+) (\(.+\))\n")
 _PLAN_ROW = re.compile(r"Inst (\S+ (?:\[\S+\] )?)\((\S+) (.+)\)(?: \[[^]]*\])?\n")
+_REMOVAL_ROW = re.compile(r"(Remv|Purg) (\S+ \[\S+\])(?: \[[^]]*\])?\n")
 _LISTED = re.compile(r"([^\s/]+)/(\S+) (\S+) (\S+)(?: \[(?:upgradable from: (\S+)|(.+))\])?\n")
 _DPKG_HEADING = re.compile(
     r"\A(?P<legend>Desired=.*\n\| Status=.*\n\|/ Err\?=.*\n)\|\|/ Name .*\n\+\+\+-[-=]+\n"
@@ -96,6 +97,8 @@ def _package(line: str) -> tuple[str, str] | None:
     """What a row has in common with others, and what is its own."""
     if row := _PLAN_ROW.fullmatch(line):
         return f"Inst from {row[3]}", row[1] + row[2]
+    if row := _REMOVAL_ROW.fullmatch(line):
+        return row[1], row[2]
     if row := _LISTED.fullmatch(line):
         name, suites, version, architecture, installed, state = row.groups()
         if installed:

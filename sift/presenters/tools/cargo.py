@@ -2,9 +2,10 @@
 
 import re
 
-from sift.presenters import Declined, Output, omitted
+from sift.presenters import Output, omitted
 from sift.presenters.grammars import evidence, excerpts, report
 from sift.presenters.grammars.diagnostics import Diagnostic, render, under_arrows
+from sift.presenters.tools import diagnostics
 
 _PROGRESS = (
     r"^(?:(?:   Compiling|    Checking|  Downloaded|       Fresh| Documenting| Downloading)"
@@ -13,6 +14,7 @@ _PROGRESS = (
     r"|    Blocking waiting for file lock on .+)\n"
 )
 _FINISHED = r"^    Finished .+ target\(s\) in [\dms. ]+\n"
+_FORMAT_FLAGS = ("--message-format", "--error-format")
 _HEAD = r"(?:warning|error)(?:\[E\d+\])?: "
 _HINTS = (
     r"^For more information about (?:this|an) error, try `rustc --explain \w+`\.\n",
@@ -30,9 +32,17 @@ _LINT_LINK = re.compile(r"^ *= help: for further information visit \S+#(\w+)\n",
 
 
 def present(output: Output) -> list[str]:
-    if output.has_flag("--message-format", "--error-format") or output.has_letter("v"):
-        raise Declined
+    if any(word.endswith("short") for word in output.argv) and output.has_flag(*_FORMAT_FLAGS):
+        return evidence.outside_hunks(output, lambda text: _short(text, output))
+    output.decline_for(*_FORMAT_FLAGS)
+    if output.has_letter("v") or output.has_flag("--verbose"):  # The steps were asked for.
+        is_small = output.reader == "small"
+        return evidence.outside_hunks(output, lambda text: _diagnostics(text, is_small=is_small))
     return evidence.outside_hunks(output, lambda text: shorten_build(text, output))
+
+
+def _short(text: str, output: Output) -> str:
+    return diagnostics.grouped(report.omit([text], _PROGRESS, "build line")[0], output)
 
 
 def shorten(text: str, *, keep_finished: bool = False) -> str:

@@ -77,7 +77,8 @@ def _each_run(text: str, output: Output) -> str:
             + rest
         )
 
-    return re.sub(_RUN, shorten_run, text)
+    # gcc's own heading for a function names the file already.
+    return re.sub(r"(?m)^((\S++) In [a-z].*:\n)\2\n(?=\d)", r"\1", re.sub(_RUN, shorten_run, text))
 
 
 def shorten(text: str, *, is_small: bool = False) -> str:

@@ -13,7 +13,7 @@ _DECORATION = (
     r"^npm notice(?: New \w+ version of npm .+| Changelog: .+| To update run: .+)?\n",
     r"^ *╭─+╮\n(?: *│ +│\n)? *│ +Update available! .+\n(?: *│.*│\n)* *╰─+╯\n",
     r"^info Visit https://\S+ for documentation about this command\.\n",
-    r"^[+-]{2,}\n",
+    r"^[+↓-]{2,}\n",
     r"(?<=eresolve-report\.txt\n)\n?npm \S+ A complete log of this run can be found in: .+\n",
 )
 

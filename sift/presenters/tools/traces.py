@@ -1,10 +1,10 @@
-"""Any command: stack traces of Python, Node, Java, Go, Rust, Ruby and the sanitizers."""
+"""Any command: stack traces of Python, Node, Java, Go, Rust, Ruby, PHP and memory checkers."""
 
 import re
 from itertools import pairwise
 
 from sift.presenters import Output
-from sift.presenters.grammars import excerpts, frames
+from sift.presenters.grammars import excerpts, frames, prefixed
 
 PYTHON_LIBRARY = r"[/\\](?:site|dist)-packages[/\\]|[/\\]lib/python\d|\\Lib\\|<frozen "
 _NODE_LIBRARY = (
@@ -17,12 +17,16 @@ _JAVA_LIBRARY = (
     r"|hamcrest|springframework|hibernate|eclipse\.jetty|codehaus"
     r"|apache\.(?:maven|catalina|tomcat|coyote)))\."
 )
+_RUBY_LIBRARY = r"/gems/|/lib/ruby/|<internal:"
 
 _PANIC = re.compile(
     r"panic\(| +\d+: +(?:0x\w+ - )?(?:\S*rust_begin_unwind|(?:core|std)::panicking::)"
 )
 _MAX_PANIC_FRAMES = 6
 _SHADOW_LEGEND = r"(?m)^Shadow byte legend \(.+\n(?:  [A-Z][\w ]+: +(?:[0-9a-f]{2} ?)+\n)++"
+_VALGRIND_BANNER = r"(?m)^==\d+== (?:Copyright \(C\) .+ Julian Seward|Using Valgrind-\d).*\n"
+_GOROUTINE = re.compile(r"(?m)^goroutine (\d+)( \[.+\]:\n(?:\S.*\n\t.+\n)++)(\n?)")
+_FEWEST_REPEATED = 6  # Lines of a trace that are worth a reference to the one above.
 
 # Text that shows a language may be present; one frame; what marks a library's.
 _LANGUAGES = (
@@ -47,7 +51,13 @@ _LANGUAGES = (
         r"at /rustc/|at /usr/src/rustc|/\.cargo/registry/|/rustlib/"
         r"|\d: +(?:0x\w+ - )?(?:<?(?:std|core|alloc|test)::|__|rust_|_start|<unknown>).*\n\Z",
     ),
-    (":in ", r"[ \t]+(?:from |# )?\S+:\d+:in [`'].+\n", r"/gems/|/lib/ruby/|<internal:"),
+    (":in ", r"[ \t]+(?:from |# )?\S+:\d+:in [`'].+\n", _RUBY_LIBRARY),
+    (":in ", r"\S+:\d+:in [`'][^'\n]++'\n", _RUBY_LIBRARY),
+    (
+        ".php(",
+        r"#\d+ (?:\S+\.php\(\d+\)|\[internal function\]): .+\n",
+        "/vendor/|/share/php/|phar:",
+    ),
     (
         "    #0 0x",  # From a sanitizer.
         r"    #\d+ 0x[0-9a-f]+ .+\n",
@@ -58,32 +68,67 @@ _LANGUAGES = (
 
 
 def present(output: Output) -> list[str]:
-    return list(map(_shorten, output.streams))
+    return [_shorten(text, is_small=output.reader == "small") for text in output.streams]
 
 
-def _shorten(text: str) -> str:
+def _shorten(text: str, *, is_small: bool) -> str:
     if ") {\n" in text:  # Node opens an error's properties on the line of its last frame.
         text = re.sub(r"(?m)^( ++at .*\n( ++)at .*\(node:.*\)) \{\n", r"\1\n\2{\n", text)
+    if "\ngoroutine " in text:
+        text = _merge_goroutines(text)
     for mark, frame, library in _LANGUAGES:
         if mark in text:
-            text = _each_trace(text, frame, library)
+            text = _each_trace(text, frame, library, is_small=is_small)
+    if "== Memcheck, " in text:
+        text = prefixed.under_heading(re.sub(_VALGRIND_BANNER, "", text), r"==\d++==")
     return re.sub(_SHADOW_LEGEND, "", text) if "Shadow byte legend" in text else text
 
 
-def _each_trace(text: str, frame: str, library: str) -> str:
+def _merge_goroutines(text: str) -> str:
+    """Neighbours with the same state and stack become `goroutine 7,8,9 [select]:`."""
+    shown: list[str] = []
+    done = 0
+    last_stack = None
+    for goroutine in _GOROUTINE.finditer(text):
+        number, stack, blank = goroutine.groups()
+        if goroutine.start() == done and stack == last_stack:
+            shown[-2:] = [f",{number}", stack, blank]
+        else:
+            shown += [text[done : goroutine.start()], f"goroutine {number}", stack, blank]
+        last_stack = stack
+        done = goroutine.end()
+    return "".join(shown) + text[done:]
+
+
+def _each_trace(text: str, frame: str, library: str, *, is_small: bool) -> str:
     one = re.compile(f"(?m)^{frame}")
     is_library = re.compile(library).search
+    previous = ""
 
     def shorten(trace: re.Match[str]) -> str:
+        nonlocal previous
         found = [match[0] for match in one.finditer(trace[0])]
-        if library is not PYTHON_LIBRARY:
-            return frames.shorten(found, is_library, _past_the_panic(found))
-        # In the innermost frame, carets say which part of the line raised.
-        last = found[-1] if _marks_a_part(found[-1]) else _without_carets(found[-1])
-        found = [*map(_without_carets, found[:-1]), last]
-        return frames.shorten(found, _is_python_library, innermost=-1)
+        if library is PYTHON_LIBRARY:
+            found = _without_needless_carets(found)
+            shown = frames.shorten(found, _is_python_library, innermost=-1)
+        else:
+            shown = frames.shorten(found, is_library, _past_the_panic(found))
+        is_repeat = trace[0] == previous and len(found) > 2 and not is_small
+        previous = trace[0]
+        if not is_repeat or shown.count("\n") < _FEWEST_REPEATED:
+            return shown
+        notice = f"[sift omitted {len(found) - 1} frames, as in the trace above]\n"
+        if library is PYTHON_LIBRARY:
+            return notice + found[-1]
+        return found[0] + notice if _past_the_panic(found) == 0 else shown
 
     return re.sub(f"(?m)^(?:{frame})++", shorten, text)
+
+
+def _without_needless_carets(found: list[str]) -> list[str]:
+    """In the innermost frame, carets may say which part of the line raised."""
+    last = found[-1] if _marks_a_part(found[-1]) else _without_carets(found[-1])
+    return [*map(_without_carets, found[:-1]), last]
 
 
 def _past_the_panic(found: list[str]) -> int:
