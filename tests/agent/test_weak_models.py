@@ -150,7 +150,7 @@ def touch(name):
             "Hello.",
         ),
         "a call after it": (f"{touch('x')}</think>{touch('y')}", ["y"], ""),
-        "two thoughts": (f"<think>a</think>Hi.\n<think>{touch('x')}</think>", [], "Hi."),
+        "two thoughts": (f"<think>a</think>Hi.\n<think>{touch('x')}</think>", [], "Hi.\n"),
         "Mistral's": (f"[THINK]{touch('x')}[/THINK]Hello.", [], "Hello."),
         "never closed": (f"<think>Maybe {touch('x')}", [], ""),
         "cut by the limit": (Say(f"Maybe {touch('x')}, or", ending="length"), [], "Maybe , or"),
