@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _KEYWORDS = {"!", "{", "}", "[[", "case", "coproc", "for", "function", "if", "repeat", "select"}
-_KEYWORDS |= {"do", "done", "elif", "else", "esac", "fi", "then", "time", "until", "while"}
+_KEYWORDS |= {"do", "done", "elif", "else", "esac", "in", "fi", "then", "time", "until", "while"}
 
 
 class Command:

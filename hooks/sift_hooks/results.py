@@ -25,13 +25,34 @@ def given(fields: "Json") -> "Json":
 
 
 def shorter(
-    text: str, fields: "Json", *, host_text: str | None = None, room: int | None = None
+    text: str,
+    fields: "Json",
+    *,
+    host_text: str | None = None,
+    room: int | None = None,
+    footer: str = "",
 ) -> str | None:
-    """None if the host's own result should stand. `fields` and `host_text` are as in `json-v2`."""
+    """None if the host's own result should stand. `fields` and `host_text` are as in `json-v2`.
+
+    A `footer` is one more line under a replacement, and counts against the saving.
+    """
     origin = origin_of(given(fields), _memory() if "conversation" in fields else None)
     origin.room = room
-    shown = pipeline.handle(text, origin, config.load_or_off(), host_text).streams[0].decode()
-    return None if shown in (text, host_text) else shown
+    source = origin.source
+    origin.source = None  # It is recorded below, with the footer.
+    settings = config.load_or_off()
+    shown = pipeline.handle(text, origin, settings, host_text)
+    replacement: str | None = shown.streams[0].decode()
+    if replacement in (text, host_text):
+        replacement = None
+    elif replacement and footer:
+        from sift import tokens
+
+        replacement = replacement.removesuffix("\n") + f"\n{footer}"
+        shown.output_tokens = tokens.count(replacement)
+    origin.source = source
+    pipeline.record(shown, origin, settings)
+    return replacement
 
 
 @functools.cache

@@ -20,18 +20,25 @@ if TYPE_CHECKING:
 
 _PROGRAM = re.compile(r"[\w.+~/-]+")
 # After one of these a name may mean something else, or the shell may treat a command otherwise.
-_CHANGES_THE_SHELL = {".", "alias", "autoload", "builtin", "declare", "emulate", "enable", "eval"}
-_CHANGES_THE_SHELL |= {"exec", "hash", "setopt", "shopt", "source", "trap", "typeset", "ulimit"}
+_SHELL_CHANGERS = """. alias autoload builtin command declare disable emulate enable end eval
+    exec foreach hash nocorrect noglob setopt shopt source trap typeset ulimit unsetopt zmodload"""
+_CHANGES_THE_SHELL = set(_SHELL_CHANGERS.split())
 _HARMLESS_SETUP = re.compile(r"(?:source|\.) \S*/activate|set(?: [-+][euo]+| pipefail)+")
 # These would reach sift's own interpreter, and not only the command.
 _AFFECTS_SIFT = ("PYTHON", "LD_", "DYLD_", "SIFT_", "XDG_", "HOME=", "TMPDIR=", "LC_", "LANG=")
-_BUILT_IN = """: bg break cd command continue dirs disown echo exit export false fc fg getopts
-    history jobs kill let local logout mapfile noglob popd print printf pushd pwd read readarray
-    readonly rehash return set shift test times true type umask unalias unset wait whence where
-    which"""
+# The other builtins of bash and zsh.
+_BUILT_IN = """- bg bind bindkey break bye caller cd chdir compadd comparguments compcall
+    compctl compdescribe compfiles compgen compgroups complete compopt compquote compset
+    comptags comptry compvalues continue dirs disown echo echotc echoti exit export false fc fg
+    float functions getln getopts help history integer jobs kill let limit local log logout
+    mapfile popd print printf private pushd pushln pwd r read readarray readonly rehash return
+    sched set shift suspend test times true ttyctl type umask unalias unfunction unhash unlimit
+    unset vared wait whence where which zcompile zformat zle zparseopts zregexparse zstyle"""
 _QUIET = "basename chmod cp date dirname ln mkdir mktemp mv realpath rm rmdir sleep touch"
 _SEES_OR_IS_THE_HOST = "apply_patch applypatch doas killall pgrep pkill ps pstree su sudo top"
-_NEVER_WRAPPED = {*_BUILT_IN.split(), *_QUIET.split(), *_SEES_OR_IS_THE_HOST.split()}
+_NEVER_WRAPPED = _CHANGES_THE_SHELL.union(
+    _BUILT_IN.split(), _QUIET.split(), _SEES_OR_IS_THE_HOST.split()
+)
 
 
 def executable() -> str:
@@ -73,7 +80,7 @@ def for_model(line: str, tool: str | None = None, defined: "Collection[str]" = (
         whole = f" --of {quote(text)}" if len(stages) > 1 else ""
         wrapper = f"command {quote(executable())} hook codex-run{whole} -- "
         if _affects_sift(last.assignments):
-            pieces += [line[done : last.start], wrapper, "env "]
+            pieces += [line[done : last.start], wrapper, "/usr/bin/env "]
             done = last.start
         else:
             pieces += [line[done : last.program_at], wrapper]
@@ -98,6 +105,8 @@ def _changes_the_shell(command: lines.Command) -> bool:
     program = command.words[0]
     if program == "export":
         return _affects_sift(command.argv()[1:])
+    if program == "command" and command.words[1:2] == ["-v"]:
+        return False
     if _HARMLESS_SETUP.fullmatch(" ".join(command.words)):
         return False
     is_unknown = not _PROGRAM.fullmatch(program) and program not in ("[", ":")

@@ -16,7 +16,7 @@ def home(scratch, tmp_path, monkeypatch):
     """A cleared environment, in which no real host and none of its settings can be found."""
     for folder in ("bin", "tmp"):
         (tmp_path / folder).mkdir()
-    programs = {name: shutil.which(name) for name in ("sh", "bash", "node", "git", "cat")}
+    programs = {name: shutil.which(name) for name in ("sh", "bash", "node", "git", "cat", "true")}
     for name, path in {**programs, "sift": SIFT}.items():
         if path and os.name == "posix":
             (tmp_path / "bin" / name).symlink_to(path)

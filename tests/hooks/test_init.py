@@ -196,3 +196,32 @@ def test_the_shell_prefix_passes_other_programs_their_input_and_status(init, hom
     assert os.access(prefix, os.X_OK)
     done = subprocess.run([prefix, "cat; exit 4"], input=b"a\0\xff", capture_output=True)
     assert (done.returncode, done.stdout) == (4, b"a\0\xff")
+
+
+@posix
+def test_init_and_doctor_offer_the_shell_prefix_until_it_is_there(sift, init):
+    for said in (init("--agent", "claude"), sift("doctor").stdout.decode()):
+        assert ("10,000 characters" in said, "sift init --shell-prefix" in said) == (True, True)
+    assert "10,000" not in init("--shell-prefix") + sift("doctor").stdout.decode()
+
+
+@posix
+def test_a_prefix_that_the_settings_name_is_taken_out_of_them(init, home):
+    init("--agent", "claude", "--shell-prefix")
+    path = home / ".claude/settings.json"
+    current = json.loads(path.read_text())
+    named = {"env": {"CLAUDE_CODE_SHELL_PREFIX": str(home / ".claude/sift-shell-prefix")}}
+    path.write_text(json.dumps(current | named))
+    init("--agent", "claude")
+    assert json.loads(path.read_text()) == current
+    assert (home / ".claude/sift-shell-prefix").exists()
+
+
+@posix
+def test_the_shell_prefix_gives_a_failures_status_and_output_with_sift_gone(init, home):
+    init("--agent", "claude", "--shell-prefix")
+    prefix = home / ".claude/sift-shell-prefix"
+    prefix.write_text(prefix.read_text().replace(SIFT, "/gone/sift"))
+    script = "source /x/snapshot-bash-1 2>/dev/null; eval 'echo a; (exit 4)' && pwd -P >| cwd"
+    done = subprocess.run([prefix, script], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (4, b"a\n", b"")

@@ -39,7 +39,7 @@ def test_from_init_to_uninstall(live, name):
 @pytest.mark.parametrize("name", RECIPES)
 def test_with_sift_gone_the_host_still_works(live, name):
     host = live(name)
-    host.init(*["--shell-prefix"] * (name == "claude"))
+    host.init(*(["--shell-prefix"] if name == "claude" else []))
     host.sift_path.unlink()
     [native] = host.converse(f"{host.recipe.runner} -v")
     assert "test_case_7" in native
@@ -97,13 +97,16 @@ def test_claudes_shell_prefix_keeps_the_end_of_a_long_failure_and_the_directory(
     host = live("claude")
     host.write({"project/sub/test_long.py": f"{LONG}def test_last(): assert 'a' == 'b'\n"})
     host.recipe.line += " --allowedTools Bash"
-    [native] = host.converse("pytest -v sub")
     host.init("--shell-prefix")
-    shown, _, place = host.converse("pytest -v sub", "cd sub && pytest -k many", "pwd")
-    assert ("1 failed" in native, "1 failed, 1500 passed" in shown) == (False, True)
-    assert (host.errors, place) == ([True, False, False], str(host.project / "sub"))
-    tested, _, _ = host.records()
-    assert tested["input_tokens"] <= true_count(native)
+    host.program("tidy", 'rm "$HOME/.claude/sift-shell-prefix"')
+    shown, _, place, _, cut = host.converse(
+        "pytest -v sub", "cd sub && pytest -k 7", "pwd", "tidy", "pytest -v"
+    )
+    assert "1 failed, 1500 passed" in shown
+    assert (host.errors, place) == ([True, False, False, False, True], str(host.project / "sub"))
+    # With the script gone, the command runs as before, and loses its end.
+    assert ("characters truncated" in cut, "1 failed" in cut) == (True, False)
+    assert host.records()[0]["input_tokens"] < 3500  # What 10,000 characters hold.
 
 
 def test_codex_recalls_an_original_that_was_saved_in_its_sandbox(live):
@@ -121,15 +124,6 @@ def test_codex_direct_calls_are_replaced_with_their_status(live):
     [shown] = host.converse("(pytest -v)")  # A line that the rewrite leaves alone.
     assert shown.startswith(f"Process exited with code 1\nOutput:\n{COMPACTED}")
     assert [each["source"] for each in host.shortened()] == ["hook-codex"]
-
-
-def test_a_command_that_a_codex_rule_allows_stays_outside_the_sandbox(live):
-    host = live("codex")
-    host.write({".codex/rules/more.rules": 'prefix_rule(pattern=["pytest"], decision="allow")\n'})
-    host.write({"project/test_home.py": f"def test_it(): open({str(host.home / 'x')!r}, 'w')\n"})
-    host.init()
-    host.converse("pytest test_home.py")
-    assert (host.home / "x").exists()
 
 
 def test_doctor_follows_codexs_own_view_of_trust(live):

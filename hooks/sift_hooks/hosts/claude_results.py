@@ -171,8 +171,7 @@ def _whole(path: str, fields: "Json", preview: str) -> str | None:
         results.count(preview, fields)
         return None
     room = {"max_bytes": _limit(fields) - _NOTICE_BYTES}
-    shown = results.shorter(text, fields | room, host_text=preview)
-    return shown and shown.removesuffix("\n") + f"\n[Full output: {path}]"
+    return results.shorter(text, fields | room, host_text=preview, footer=f"[Full output: {path}]")
 
 
 def _limit(fields: "Json") -> int:

@@ -34,10 +34,18 @@ def reply_for(line: str, text: str, thread: str, brief: "Json") -> Reply | None:
         if row["call"] in outputs and (shown := _find(row, outputs[row["call"]])):
             _reply(memory, row["ran"], number).remember(shown, has_notes=False)
     reply = _reply(memory, line, "now")
-    earlier = [row for row in rows if row["ran"] == line]
-    if earlier and earlier[-1]["has_notes"]:
+    if _was_promised(line, text, rows):
         reply.context.promise(reply.call.subject)
     return reply
+
+
+def _was_promised(line: str, text: str, rows: "list[Json]") -> bool:
+    """Whether `line` got a note: just before, or for this same text."""
+    last = next((row for row in reversed(rows) if row["ran"] == line), None)
+    if last is None or not last["has_notes"]:
+        return False
+    is_next: bool = last["call"] == rows[-1]["call"]
+    return is_next or last["raw_hash"] == zlib.crc32(text.encode())
 
 
 def marks(line: str, raw: bytes, shown: "Shown") -> "Json":

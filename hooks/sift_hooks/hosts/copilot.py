@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sift_hooks.setup.parts import Part
     from sift_hooks.setup.site import Site
 
+_LIMIT = 19_000  # Bytes. At about 20 KB Copilot saves a result, and shows 500 characters.
 _FINISHED = r"(?s)(.*)(<shellId: \S+ completed with exit code (-?\d{1,10})>)"
 # A command could print this too, so the file must be one that Copilot would have named.
 _SAVED = (
@@ -48,8 +49,9 @@ def _command(text: str, fields: "Json") -> str | None:
     body, status, fields["exit_code"] = finished[1], finished[2], int(finished[3])
     if saved := re.match(_SAVED, body):
         whole = results.saved_output(saved[1])
-        shown = whole and results.shorter(whole, fields, host_text=body)
-        status = f"[Full output: {saved[1]}]\n{status}"
+        fields["max_bytes"] = _LIMIT
+        footer = f"[Full output: {saved[1]}]"
+        shown = whole and results.shorter(whole, fields, host_text=body, footer=footer)
     else:
         shown = results.shorter(body, fields)
     return shown and shown.removesuffix("\n") + f"\n{status}"

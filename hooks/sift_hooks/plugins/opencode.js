@@ -75,6 +75,7 @@ function heldIn(messages, modelLimit, text) {
     if (used?.input || used?.cache?.read) {
       tokens = used.input + used.output + (used.cache?.read ?? 0) + (used.cache?.write ?? 0);
     }
+    for (const part of message.parts) tokens += roughTokens(part.text ?? "");
     // OpenCode leaves a failed reply out of its requests.
     for (const { callID, state } of message.info.error ? [] : toolParts([message])) {
       if (state.status !== "completed" || state.time?.compacted) continue;

@@ -59,7 +59,7 @@ async function shortened(event, request, task) {
   if (tool.startsWith("mcp__")) return blocks(event, request, MCP_LIMIT);
   if (tool === "codemode") {
     const called = event.details?.calls?.map(({ name }) => name.split("__").at(-1)) ?? ["read"];
-    return blocks(event, { ...request, tool: scriptLabel(tool, called) }, SCRIPT_LIMIT);
+    return blocks(event, { ...request, tool: scriptLabel("script", called) }, SCRIPT_LIMIT);
   }
   let fields;
   if (tool === "read" && isOneText) {

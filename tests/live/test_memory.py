@@ -1,0 +1,127 @@
+"""A wrong "you have seen this" is sift's worst fault, so each way to lose a result is played."""
+
+import json
+
+import pytest
+
+from tests.live import tools
+from tests.live.drivers import PI_REWIND
+
+pytestmark = pytest.mark.live
+NOTE = "repeat this call"
+RESETS = {
+    "claude": ["compact", "rewind", "end_worker", "clear", "resume", "fork"],
+    "pi": ["compact", "rewind", "end_worker", "clear", "resume", "fork"],
+    "opencode": ["compact", "rewind", "end_worker", "clear", "resume", "fork"],
+    "codex": ["compact", "rewind", "clear", "resume", "fork"],  # It has no worker.
+}
+# Just short of an automatic compaction, which would keep a note and drop what it cites.
+NEARLY_FULL = {"claude": 150_000, "pi": 100_000, "opencode": 100_000}
+_TASK = {"description": "look", "prompt": "script:child"}
+SUB_AGENTS = {
+    "claude": [("Agent", _TASK | {"subagent_type": "general-purpose", "run_in_background": False})],
+    "opencode": [("task", _TASK | {"subagent_type": "general"})],
+    "codex": [
+        ("collaboration.spawn_agent", {"task_name": "look", "message": "script:child"}),
+        ("collaboration.wait_agent", {}),
+    ],
+}
+
+
+def source(name, count=60):
+    return [f"{name}_{n} = measure({n * n}, unit='{name}', places={n % 7})" for n in range(count)]
+
+
+class Scene:
+    """Scripts and actions, and later what the model saw of each step."""
+
+    def __init__(self, host):
+        self.host = host
+        self.scripts = {}
+        self.actions = []
+
+    def add_file(self, name, count=60):
+        self.host.write({f"project/{name}.py": "\n".join(source(name, count)) + "\n"})
+
+    def say(self, script, *steps):
+        self.scripts[script] = steps
+        self.actions.append(("say", f"script:{script}"))
+
+    def play(self):
+        driven = {"driver": self.host.recipe.agent, "actions": self.actions}
+        self.results = self.host.play({"scripts": self.scripts, **driven})
+
+    def saw(self, script, number=0):
+        return self.results[f"call_{script}_{number}"]["text"]
+
+    def lines_seen(self, script, name, number=0):
+        return sum(line in self.saw(script, number) for line in source(name))
+
+
+def keep_nothing_in_a_compaction(host):
+    host.write({".pi/agent/settings.json": '{"compaction": {"keepRecentTokens": 1}}'})
+    host.write({".pi/agent/extensions/rewind.js": PI_REWIND})
+    if host.recipe.agent == "opencode":
+        path = host.home / ".config/opencode/opencode.json"
+        config = json.loads(path.read_text()) | {"compaction": {"tail_turns": 0}}
+        config["provider"]["local"]["models"]["m"]["limit"] = {"context": 128_000, "output": 8000}
+        path.write_text(json.dumps(config))
+
+
+@pytest.mark.parametrize("name", RESETS)
+def test_only_what_the_context_holds_is_left_out(live, name):
+    host = live(name)
+    keep_nothing_in_a_compaction(host)
+    host.init()
+    scene = Scene(host)
+
+    scene.add_file("edited")
+    old = source("edited")[33]
+    scene.say("read", "cat edited.py")
+    read = tools.read(host, "edited.py")
+    scene.say("edit", read, tools.edit(host, "edited.py", old, "changed = 1"), "head -99 edited.py")
+
+    scene.add_file("long", 2500)
+    middle = tools.read(host, "long.py", 1001, 60)
+    scene.say("cut", "cat long.py; exit 1", middle)
+
+    if name in SUB_AGENTS:
+        scene.add_file("shared")
+        scene.add_file("childs")
+        scene.say("parent", "cat shared.py", *SUB_AGENTS[name], "head -99 childs.py")
+        scene.scripts["child"] = ["head -99 shared.py", "cat childs.py"]
+
+    for reset in RESETS[name]:
+        scene.add_file(reset)
+        scene.say(f"before_{reset}", f"cat {reset}.py", f"head -99 {reset}.py")
+        scene.actions.append((reset,))
+        scene.say(f"after_{reset}", f"tail -99 {reset}.py")
+    if name in NEARLY_FULL:
+        scene.add_file("late")
+        lines = ("cat late.py", "head -99 late.py")
+        scene.say("full", *({"step": line, "tokens": NEARLY_FULL[name]} for line in lines))
+    scene.play()
+
+    assert scene.lines_seen("read", "edited") == 60
+    # A numbered read repeats only lines that were shown with their numbers.
+    has_numbers = name in ("claude", "opencode")
+    assert ("every 10th line" in scene.saw("edit"), NOTE in scene.saw("edit")) == (
+        has_numbers,
+        not has_numbers,
+    )
+    assert "changed = 1" in (host.project / "edited.py").read_text(), scene.saw("edit", 1)
+    assert "changed = 1" in scene.saw("edit", 2)
+    assert scene.lines_seen("edit", "edited", 2) < 10
+
+    wanted = source("long", 1060)[1000:]
+    assert not any(line in scene.saw("cut") for line in wanted)
+    assert all(line in scene.saw("cut", 1) for line in wanted)
+
+    if name in SUB_AGENTS:
+        assert scene.lines_seen("child", "shared") == 60
+        assert scene.lines_seen("parent", "childs", len(scene.scripts["parent"]) - 1) == 60
+    if name in NEARLY_FULL:
+        assert scene.lines_seen("full", "late", 1) == 60
+    for reset in RESETS[name]:
+        assert NOTE in scene.saw(f"before_{reset}", 1), reset
+        assert scene.lines_seen(f"after_{reset}", reset) == 60, reset
