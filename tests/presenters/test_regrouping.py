@@ -129,6 +129,13 @@ def test_a_note_is_true_of_every_row_or_absent(last):
     assert "every row" not in run("sqlite3", "-table", ":memory:", f"{rows},{last}")
 
 
+@needs("sqlite3")
+@pytest.mark.parametrize("layout", ["-table", "-box", "-line"])
+def test_a_table_with_a_cell_of_two_lines_is_not_regrouped(layout):
+    rows = "values (1,'a\nb','x'),(2,'c','x'),(3,'d','x'),(4,'e','x'),(5,'f','x'),(6,'g','x')"
+    assert run("sqlite3", layout, ":memory:", rows) == printed("sqlite3", layout, ":memory:", rows)
+
+
 @linux
 @needs("ps")
 def test_a_cell_with_spaces_stays_one_cell():
@@ -150,3 +157,55 @@ def test_a_files_own_colour_codes_survive_a_coloured_diff(git):
     write("theme.txt", "kept\nalert = \x1b[32mSTOP\x1b[0m now\n")
     assert run("git", "diff", "--color=always") == run("git", "diff")
     assert "+alert = \x1b[32mSTOP\x1b[0m now\n" in run("git", "-c", "color.ui=always", "diff")
+
+
+MESSAGES = ["Author: a <b>", "commit 0123456789", " a.c | 3 +++", "diff --git a/x b/x", "12) x"]
+MESSAGES += [" 1 file changed", "a/b.c", "  indented", "| * drawn", "@@ -1 +1 @@", "Date: now"]
+LAYOUTS = ["", "--stat", "-p", "--graph", "--graph --stat", "--format=fuller", "--name-status"]
+LAYOUTS += ["--name-only", "--numstat", "--summary"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_line_of_a_message_stays_under_its_commit(seed, git):
+    chance = random.Random(seed)
+    bodies = [[f"<{n}", "", *chance.sample(MESSAGES, 5), f"{n}>"] for n in range(4)]
+    for body in bodies:
+        write(f"src/{chance.choice(NAMES)}", "\n".join(body) + "\n")
+        git("add", ".")
+        git("commit", "--cleanup=verbatim", "-m", "\n".join(body))
+    hashes = git("log", "--reverse", "--format=%H").decode().split()
+    for layout in LAYOUTS:
+        shown = run("git", "log", *layout.split())
+        for name, (subject, _, *lines) in zip(hashes, bodies, strict=True):
+            rows = "".join(rf"[| ]+{re.escape(line)}\n" for line in lines)
+            short = f" .*: {subject}\n"
+            whole = rf".*\n(?:.*\n){{3}}[| ]+{subject}\n.*\n"
+            assert re.search(f"{name[:10]}(?:{short}|{whole}){rows}", shown), layout
+
+
+@table("flags", {"plain": [], "short": ["-s"], "moved": ["-fn"], "addresses": ["-e", "-c"]})
+def test_each_blamed_line_stays_under_its_commit(flags, git):
+    lines = []
+    for text in [*MESSAGES, *TEXTS[:-1], "(a 2026-01-01 3) b"]:
+        lines.insert(len(lines) // 2, text)
+        write("a (1).txt", "".join(f"{line}\n" for line in lines))
+        git("add", ".")
+        git("commit", "-m", "more")
+    owners = [line[:7] for line in git("blame", "-ls", "--root", "a (1).txt").decode().splitlines()]
+    shown = run("git", "blame", "--root", *flags, "a (1).txt")
+    found = re.findall(r"(?m)^(\w{7}).*:\n\d+(?: \(was \d+\))?\)(.*)$", shown)
+    gap = "" if "-c" in flags else " "
+    assert found == [(owner, gap + line) for owner, line in zip(owners, lines, strict=True)]
+
+
+@seeded
+def test_a_listing_keeps_each_name_beside_its_size(seed):
+    chance = random.Random(seed)
+    sizes = {name: chance.randrange(100, 999) for name in chance.sample(NAMES, 8)}
+    for name, size in sizes.items():
+        write(f"top/{name}", "x" * size)
+    long = run("ls", "-l", "top")
+    for name, size in sizes.items():
+        assert re.search(rf"(?m)\b{size} (?:\w+ +\d+ [\d:]+ )?{re.escape(name)}$", long)
+    separator = "\n" if any(" " in name for name in sizes) else " "
+    assert sorted(run("ls", "top").rstrip("\n").split(separator)) == sorted(sizes)

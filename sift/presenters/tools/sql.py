@@ -89,8 +89,8 @@ def _in_columns(table: re.Match[str], body: str, is_small: bool) -> str:
 
 def _barred(table: re.Match[str], pads_numbers: bool, is_small: bool) -> str:
     rule = table["rule"]
-    if not (table["rows"] or table["count"] or table["closing"]):
-        return table[0]  # A last row above a rule is no heading.
+    if _is_fragment(table):
+        return table[0]
     bar = "│" if "│" in table["heading"] else "|"
     is_boxed = table["heading"].startswith(bar)
     spans = [run.span() for run in re.finditer("[-─═]+", rule)]
@@ -109,6 +109,15 @@ def _barred(table: re.Match[str], pads_numbers: bool, is_small: bool) -> str:
     lined: list[Cells | str] = list(rows)
     never_shared = _with_hidden_spaces(heads, lined, widths) if is_whole and not is_small else None
     return aligned.render(heads, lined, never_shared=never_shared)
+
+
+def _is_fragment(table: re.Match[str]) -> bool:
+    """With cells of several lines, rules part the rows too, and a row could pass for a heading."""
+    text = table.string
+    above = text[text.rfind("\n", 0, max(table.start() - 1, 0)) + 1 : table.start()]
+    is_continued = not table["closing"] and text.startswith(("├", "+-"), table.end())
+    is_empty = not (table["rows"] or table["count"] or table["closing"])
+    return above.startswith(("├", "│", "|")) or is_continued or is_empty
 
 
 def _cells(line: str, bar: str, spans: list[tuple[int, int]], is_boxed: bool) -> Cells | None:

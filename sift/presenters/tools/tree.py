@@ -79,8 +79,9 @@ def _nodes(lines: list[str]) -> list[_Node | str]:
 
 
 def _alone(node: _Node) -> str:
-    # A comma parts the leaves of a line, so a name that holds one is quoted.
-    name = f'"{node.name}"' if ", " in node.name and not node.is_parent else node.name
+    # A comma parts the leaves of a line and a colon ends a parent, so such names are quoted.
+    is_ambiguous = not node.is_parent and (", " in node.name or node.name.endswith(":"))
+    name = f'"{node.name}"' if is_ambiguous else node.name
     return " " * node.depth + name + (":\n" if node.is_parent else "\n")
 
 
