@@ -80,6 +80,7 @@ class Message:
     same_as: str | None = None  # The call whose result this one repeats.
 
     notice: bool = False  # From rift, in the user's role.
+    steers: bool = False  # A prompt that joined a running turn.
     job_notification: bool = False
     follow_up_exits: int = 0
     covers: int | None = None  # A summary of this many messages from the start.

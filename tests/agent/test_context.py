@@ -87,6 +87,16 @@ def test_compact_keeps_the_latest_request_even_if_the_summary_fails(agent, model
     assert asked["content"].endswith("second\n\nthird")
 
 
+def test_a_summary_keeps_the_request_as_well_as_what_steered_it(agent, model):
+    runtime = agent("search", "history")
+    runtime.ask("An old matter.")
+    runtime.steering = lambda: [rift.Message("user", "Use tabs.")]
+    model.script(call("ls"))
+    runtime.ask("Port the parser.")
+    command(runtime, "compact")
+    assert runtime.messages[-1].content.endswith("request]\nPort the parser.\n\nUse tabs.")
+
+
 def test_the_summariser_sees_outputs_and_the_users_words_and_does_not_think(agent, model):
     put("a", "ALPHA " * 200)
     put("b", "BETA " * 200)

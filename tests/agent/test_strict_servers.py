@@ -121,7 +121,11 @@ def refusing(rules, model, status=400):
         if objection := next(rules(request), None):
             refusals.append(objection)
             return Refuse(status, json.dumps({"error": {"message": objection}}))
-        return "done" if "found" in str(request) else Say("", [("read", {"path": "a.txt"})], "Hm.")
+        return (
+            "done"
+            if "found" in str(request)
+            else Say("I look.", [("read", {"path": "a.txt"})], "Hm.")
+        )
 
     put("a.txt", "found")
     model.otherwise = serve
@@ -138,6 +142,11 @@ def no_tools(request):
         yield '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser'
 
 
+def older_mistral(request):
+    if any(each["content"] and "tool_calls" in each for each in request["messages"]):
+        yield "Assistant message must have either content or tool_calls, but not both."
+
+
 def groq(request):
     if "reasoning_content" in str(request):
         yield "'messages.2' : property 'reasoning_content' is unsupported"
@@ -147,6 +156,7 @@ def groq(request):
     "rules, status, most",
     {
         "Mistral": (strict.mistral, 400, 2),
+        "an older Mistral": (older_mistral, 400, 1),
         "Gemma": (strict.gemma, 400, 1),
         "Gemma on llama.cpp": (strict.gemma, 500, 1),
         "no system role": (no_system, 400, 1),
@@ -159,7 +169,7 @@ def test_a_server_of_unknown_name_is_learnt_from_its_refusals(via, model, rules,
     runtime = via("openai", "read")
     assert [runtime.ask("go").content for _ in range(2)] == ["done", "done"]
     assert len(refusals) == most
-    assert "You are rift" in str(model.requests[-1])
+    assert all(part in str(model.requests[-1]) for part in ("You are rift", "I look."))
     assert '"read"' in json.dumps(model.requests[-1]).replace("\\", "")
 
 

@@ -41,6 +41,7 @@ class Dialect:
     omits_reasoning: bool = False  # It refuses `reasoning_content`.
     requires_reasoning: bool = False  # It wants that with each call, even if it is empty.
     portable_ids: bool = False
+    bare_calls: bool = False
     requires_signatures: bool = False
     marks_cache: bool = False
     tools_as_text: bool = False
@@ -95,6 +96,8 @@ def repairs(dialect: Dialect, body: Json, error: ProviderError) -> Iterator[Dial
         yield replace(dialect, without_effort=True)
     if re.search(r"length (?:of )?9|tool call id|tool_calls\[\d+\]\.id", said):
         yield replace(dialect, portable_ids=True)
+    if "content or tool_calls" in said:  # Mistral's older tokenizers take only one of the two.
+        yield replace(dialect, bare_calls=True)
     if "thought_signature" in said:
         yield replace(dialect, requires_signatures=True)
     if "cache_control" in said:

@@ -31,6 +31,7 @@ class Rules:
     alternating: bool = True  # Off for an API that joins the messages of one role itself.
     own_ids_of: str | None = None  # If set, only this model's ids go back as they came.
     portable_ids: bool = False  # No id goes back unless it is portable.
+    bare_calls: bool = False  # A reply may have text or calls, and not both.
     tools_as_text: bool = False  # Its template has no place for calls or results.
 
 
@@ -42,7 +43,9 @@ def accepted(messages: Sequence[Message], rules: Rules) -> list[Message]:
     found = _in_turn(found) if rules.alternating else [m for m in found if not _is_empty(m)]
     if found and found[0].role != "user":
         found.insert(0, Message("user", _BEFORE_REPLY))
-    return _as_text(found) if rules.tools_as_text else found
+    if rules.tools_as_text:
+        return _as_text(found)
+    return list(_with_bare_calls(found)) if rules.bare_calls else found
 
 
 def system_with_tools(system: str, tools: Sequence[Json]) -> str:
@@ -103,6 +106,20 @@ def _in_turn(messages: Iterable[Message]) -> list[Message]:
 def _joined(first: Message, second: Message) -> Message:
     content = "\n\n".join(filter(None, [first.content, second.content]))
     return replace(second, content=content, images=first.images + second.images)
+
+
+def _with_bare_calls(messages: Iterable[Message]) -> Iterator[Message]:
+    """What the model said beside its calls moves into their first result."""
+    said = ""
+    for message in messages:
+        if message.tool_calls:
+            said = message.content.strip()
+            yield replace(message, content="")
+        elif said:
+            yield replace(message, content=f"[You said: {said}]\n{message.content}")
+            said = ""
+        else:
+            yield message
 
 
 def _as_text(messages: Iterable[Message]) -> list[Message]:

@@ -144,6 +144,7 @@ def _rows(request: Request, dialect: Dialect) -> list[Json]:
     rules = history.Rules(
         own_ids_of=request.name,
         portable_ids=dialect.portable_ids,
+        bare_calls=dialect.bare_calls,
         tools_as_text=dialect.tools_as_text,
     )
     messages = history.accepted(request.messages, rules)

@@ -62,11 +62,22 @@ def _summary(
     runtime: "Runtime", cancel: Cancel, older: list[Message], tokens: int, focus: str = ""
 ) -> Message:
     runtime.host.notify("Summarising the conversation, to fit the context.")
-    task = next((each.content for each in reversed(runtime.messages) if each.is_prompt), "")
+    task = _latest_request(runtime.messages)
     ratio = runtime.context.estimator.ratio
     found = _summarise(runtime.models, older, task, focus, tokens, ratio, cancel)
     runtime.spend(found.usage or Usage())
     return found
+
+
+def _latest_request(messages: list[Message]) -> str:
+    """The prompt that started the last turn, and those that steered it."""
+    prompts: list[str] = []
+    for message in reversed(messages):
+        if message.is_prompt:
+            prompts.insert(0, message.content)
+            if not message.steers:
+                break
+    return "\n\n".join(prompts)
 
 
 def _summarise(

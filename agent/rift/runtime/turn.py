@@ -173,7 +173,7 @@ class Turn:
                 runtime.host.notify(f"Your message was not sent. {error}", "error")
                 continue
             runtime.journal.begin(len(runtime.messages))  # `/rewind` can go back to any prompt.
-            runtime.conversation.add(message)
+            runtime.conversation.add(replace(message, steers=True))
 
     def _reply(self, system: str, tools: dict[str, Tool]) -> tuple[Message, str]:
         """The step's stored message, and why the model stopped."""
