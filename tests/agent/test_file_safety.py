@@ -63,13 +63,13 @@ def test_what_counts_as_a_read(runtime, use, model):
     assert text_of("late") == "one\ntwo\n"
 
 
-def test_a_repeated_read_that_is_shown_as_one_line_still_counts(agent, use):
+def test_a_repeated_read_that_is_shown_as_a_note_still_counts(agent, use):
     runtime = agent("read", "write", "edit", "sift")
-    put("a", first := "some words here\n" * 20)
+    put("a", first := "".join(f"some words on line {number}\n" for number in range(60)))
     use(runtime, "read", path="a")
     use(runtime, "write", path="a", content="x\n")
     put("a", first)
-    assert use(runtime, "read", path="a").same_as
+    assert "earlier read" in use(runtime, "read", path="a").text
     assert use(runtime, "write", path="a", content="y\n").ok
 
 
