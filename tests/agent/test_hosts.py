@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from rift.hosts.tui.picker import GUARD
-from tests.agent import terminal
+from tests.agent import browser, terminal
 from tests.agent.conftest import RIFT, put
 from tests.agent.model import Say, call
+from tests.agent.test_acp import Editor
 from tests.agent.test_serve import Client
 from tests.support import PATIENCE, ROOT, needs, until
 
@@ -173,7 +174,77 @@ class Headless:
         self.flags = ["--resume", self.first.stem]
 
 
-HOSTS = [pytest.param(Chat, marks=needs("tmux")), Serve, Example, Headless]
+class Acp:
+    @contextmanager
+    def running(self):
+        with Editor() as self.editor:
+            self.first = self.editor.new()
+            self.queued = None
+            yield self
+
+    def say(self, text, allows=None):
+        self.editor.choice = "allow_once" if allows else "reject_once"
+        self.editor.updates.clear()
+        self.turn = self.editor.begin(text)
+
+    def queue(self, text):
+        self.queued = text  # ACP leaves the queue to the editor.
+
+    def cancel(self):
+        self.editor.call("cancel", session_id=self.editor.id)
+        assert self.turn.result(PATIENCE).stop_reason == "cancelled"
+
+    def shows(self, text):
+        assert (self.turn.result(PATIENCE).stop_reason, self.editor.said) == ("end_turn", text)
+        if self.queued:
+            self.say(self.queued)
+            self.queued = None
+
+    def start_another(self):
+        self.editor.new()
+
+    def go_back(self):
+        self.editor.load(self.first)
+
+
+class Web:
+    @contextmanager
+    def running(self):
+        with browser.serving() as site, browser.chromium() as chromium:
+            self.page = chromium.new_page()
+            self.page.goto(site.link)
+            self.chat = browser.Chat(self.page)
+            self.chat.shows("What shall we work on?")
+            yield self
+
+    def say(self, text, allows=None):
+        self.chat.say(text)
+        if allows is not None:
+            self.chat.click("allow once" if allows else "deny")
+
+    def queue(self, text):
+        self.chat.say(text, "Alt+Enter")
+        self.chat.shows("Queued")
+
+    def cancel(self):
+        self.chat.click("Stop (Esc)")
+        self.shows("Stopped")
+
+    def shows(self, text):
+        self.chat.shows(text)
+        self.chat.is_idle()
+
+    def start_another(self):
+        self.page.get_by_label("New tab").click()
+        self.chat.shows("What shall we work on?")
+
+    def go_back(self):
+        self.page.locator(".saved-list").get_by_text("approve").click()
+        self.chat.shows("Made it.")
+
+
+HOSTS = [pytest.param(Chat, marks=needs("tmux")), Serve, Example, Headless, Acp]
+HOSTS.append(pytest.param(Web, marks=needs("chromium")))
 
 
 def prompts(model):

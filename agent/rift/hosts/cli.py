@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rift.loader import Loader
 
 _LEVELS = ["auto", "on", "off", "minimal", "low", "medium", "high", "xhigh", "max"]
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True)
 _SHARED = [
     click.option("--host", metavar="URL", help="The model server. Also RIFT_HOST."),
     click.option("-m", "--model", help="NAME on that server, or PROVIDER/NAME. Also RIFT_MODEL."),
@@ -120,6 +121,7 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
     sets_up = given.pop("setup")
     more = {key: given.pop(key) for key in ("is_continued", "resume", "trace")}
     if ctx.invoked_subcommand:
+        ctx.meta["conversation"] = more
         ctx.obj = given
         return None
     if (serve and prompt is not None) or (prompt is None and (attach or as_json)):
@@ -144,6 +146,47 @@ def rift(ctx: click.Context, /, prompt: str | None, serve: bool, **given: Any) -
     return tui.run(lambda: _launch(given, **more), " ".join(ctx.args).strip())
 
 
+@rift.command(short_help="Chat in the browser.")
+@click.argument("folder", type=_FOLDER, default=".")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option("--no-open", is_flag=True, help="Only print the link.")
+@_shared
+def web(folder: str, port: int, no_open: bool, **own: Any) -> int:
+    """Serve the chat on this machine's loopback address, starting in FOLDER."""
+    from rift.hosts import web
+
+    return web.run(_sublaunch(own), folder, port, opens_browser=not no_open)
+
+
+@rift.command(short_help="Chat in a window of its own.")
+@click.argument("folder", type=_FOLDER, default=".")
+@click.option("--install-launcher", is_flag=True, help="Add rift to your applications, and exit.")
+@click.option("--remove-launcher", is_flag=True, help="Take it out again, and exit.")
+@_shared
+def desktop(folder: str, install_launcher: bool, remove_launcher: bool, **own: Any) -> int:
+    """Open the chat in a window, starting in FOLDER. Closing the window ends rift."""
+    from rift.hosts import desktop
+    from rift.hosts.desktop import launcher
+
+    if remove_launcher:
+        launcher.remove()
+        click.echo("The launcher is removed.")
+    elif install_launcher:
+        click.echo(f"Wrote {launcher.install()}.")
+    else:
+        return desktop.run(_sublaunch(own), folder)
+    return 0
+
+
+@rift.command(short_help="Serve an editor that speaks ACP.")
+@_shared
+def acp(**own: Any) -> int:
+    """Speak the Agent Client Protocol on stdin and stdout, for Zed, JetBrains or Neovim."""
+    from rift.hosts import acp
+
+    return acp.run(_sublaunch(own))
+
+
 @rift.command(short_help="Race models on a task, each in a git worktree.")
 @click.argument("task")
 @click.option("--models", metavar="A,B", default="", help="By default, the configured model.")
@@ -159,12 +202,21 @@ def swarm(
     from rift.hosts import headless
 
     names = models.replace(",", " ").split()
-    # A switch that is not given after the subcommand must not undo one given before it.
-    given = outer | {key: value for key, value in own.items() if _is_given(key, value)}
+    given = _joined(outer, own)
     given["model"] = given["model"] or next(iter(names), None)
     return headless.command(
         _launch(given), "swarm", lambda ctx: race(ctx, task, names, judge, explore)
     )
+
+
+def _joined(outer: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """The shared flags, whether they stand before a subcommand or after it."""
+    return outer | {key: value for key, value in own.items() if _is_given(key, value)}
+
+
+def _sublaunch(own: dict[str, Any]) -> "Launch":
+    ctx = click.get_current_context()
+    return _launch(_joined(ctx.obj, own), **ctx.meta["conversation"])
 
 
 def _is_given(key: str, value: object) -> bool:

@@ -1,0 +1,169 @@
+"""The methods that an ACP client calls. Each of its sessions is one of rift's."""
+
+import asyncio
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import acp
+from acp import schema
+
+import rift
+from rift.errors import RiftError
+from rift.hosts.acp import prompts, switches
+from rift.hosts.acp.chat import Chat
+from rift.hosts.launch import Launch
+from rift.loader import Loader
+from rift.messages import Json
+from rift.runtime.host import Host
+
+_PAGE = 100  # Saved conversations in one answer.
+_INVALID_PARAMS = -32602
+
+Servers = Sequence[object] | None
+
+
+class Agent:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._chats: dict[str, Chat] = {}
+        self._has_forms = False
+        self._loader = Loader(os.getcwd(), Host())
+
+    def on_connect(self, client: acp.Client) -> None:
+        self._client = client
+
+    def close(self) -> None:
+        for chat in self._chats.values():
+            chat.session.close()
+
+    async def initialize(
+        self, client_capabilities: schema.ClientCapabilities | None = None, **_: Any
+    ) -> schema.InitializeResponse:
+        elicitation = client_capabilities.elicitation if client_capabilities else None
+        self._has_forms = elicitation is not None and elicitation.form is not None
+        capabilities = {
+            "loadSession": True,
+            "promptCapabilities": {"image": True, "embeddedContext": True},
+            "mcpCapabilities": {"http": True, "sse": True},
+            "sessionCapabilities": {"list": {}, "resume": {}, "close": {}},
+        }
+        return schema.InitializeResponse(
+            protocol_version=acp.PROTOCOL_VERSION,
+            agent_capabilities=schema.AgentCapabilities.model_validate(capabilities),
+            agent_info=schema.Implementation(name="rift", version=rift.__version__),
+        )
+
+    async def new_session(
+        self, cwd: str, mcp_servers: Servers = None, **_: Any
+    ) -> schema.NewSessionResponse:
+        chat = await self._open(cwd, None, mcp_servers)
+        return schema.NewSessionResponse(session_id=chat.id, **await chat.greet())
+
+    async def load_session(
+        self, cwd: str, session_id: str, mcp_servers: Servers = None, **_: Any
+    ) -> schema.LoadSessionResponse:
+        chat = await self._open(cwd, session_id, mcp_servers)
+        await chat.replay()
+        return schema.LoadSessionResponse(**await chat.greet())
+
+    async def resume_session(
+        self, cwd: str, session_id: str, mcp_servers: Servers = None, **_: Any
+    ) -> schema.ResumeSessionResponse:
+        chat = await self._open(cwd, session_id, mcp_servers)
+        return schema.ResumeSessionResponse(**await chat.greet())
+
+    async def _open(self, cwd: str, id: str | None, servers: Servers) -> Chat:
+        with _refusals():
+            if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+                raise RiftError(f"{cwd} is not the absolute path of a folder.")
+            # A conversation is saved from its first prompt on, and a client may load it sooner.
+            path = self._loader.path(id) if id else None
+            if id and not (re.fullmatch(r"[0-9a-f]{12}", id) or os.path.isfile(path or "")):
+                raise RiftError(f"{id} is no saved conversation.")
+            await self.close_session(id or "")
+            options = self._launch.options
+            settings = options.settings | {"mcp": dict(map(_server, servers or ()))}
+            launch = replace(self._launch, options=replace(options, settings=settings))
+            session = launch.session(cwd, defer_trust=True)
+            await asyncio.to_thread(session.open, path)
+        chat = Chat(self._client, session, self._has_forms)
+        self._chats[chat.id] = chat
+        return chat
+
+    async def close_session(self, session_id: str, **_: Any) -> schema.CloseSessionResponse:
+        if chat := self._chats.pop(session_id, None):
+            await chat.close()
+        return schema.CloseSessionResponse()
+
+    async def list_sessions(
+        self, cwd: str | None = None, cursor: str | None = None, **_: Any
+    ) -> schema.ListSessionsResponse:
+        saved = [each for each in self._loader.list(all=True) if cwd in (None, each.get("cwd"))]
+        start = int(cursor) if cursor and cursor.isdecimal() else 0
+        end = start + _PAGE
+        sessions = [
+            schema.SessionInfo(
+                session_id=each["id"],
+                cwd=str(each.get("cwd", "")),
+                title=str(each.get("title", "")),
+                updated_at=datetime.fromtimestamp(each["updated"], UTC).isoformat(),
+            )
+            for each in saved[start:end]
+        ]
+        next_cursor = str(end) if saved[end:] else None
+        return schema.ListSessionsResponse(sessions=sessions, next_cursor=next_cursor)
+
+    async def prompt(
+        self, session_id: str, prompt: Sequence[object], **_: Any
+    ) -> schema.PromptResponse:
+        with _refusals():
+            chat = self._chat(session_id)
+            return await chat.prompt(prompts.read(prompt, chat.session.runtime.cwd))
+
+    async def cancel(self, session_id: str, **_: Any) -> None:
+        if chat := self._chats.get(session_id):
+            chat.cancel()
+
+    async def set_session_mode(
+        self, session_id: str, mode_id: str, **_: Any
+    ) -> schema.SetSessionModeResponse:
+        await self.set_config_option("mode", session_id, mode_id)
+        return schema.SetSessionModeResponse()
+
+    async def set_config_option(
+        self, config_id: str, session_id: str, value: str | bool, **_: Any
+    ) -> schema.SetSessionConfigOptionResponse:
+        with _refusals():
+            chat = self._chat(session_id)
+            await asyncio.to_thread(switches.choose, chat.session, config_id, str(value))
+        return schema.SetSessionConfigOptionResponse(config_options=[*chat.options()])
+
+    def _chat(self, session_id: str) -> Chat:
+        if session_id not in self._chats:
+            raise RiftError(f"The session {session_id} is not open.")
+        return self._chats[session_id]
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    """Give the client rift's own message. The SDK would say only "Internal error"."""
+    try:
+        yield
+    except (RiftError, OSError) as error:
+        raise acp.RequestError(_INVALID_PARAMS, str(error)) from None
+
+
+def _server(given: object) -> tuple[str, Json]:
+    """An editor's MCP server, as an entry of the config. It is never saved."""
+    if isinstance(given, schema.McpServerStdio):
+        env = {each.name: each.value for each in given.env}
+        return given.name, {"command": given.command, "args": given.args, "env": env}
+    if isinstance(given, schema.HttpMcpServer | schema.SseMcpServer):
+        headers = {each.name: each.value for each in given.headers}
+        return given.name, {"url": given.url, "headers": headers, "type": given.type}
+    raise RiftError("An MCP server must be of the type stdio, http or sse.")

@@ -1,0 +1,222 @@
+// One conversation: it draws the events of `rift --serve`, and sends it what the user does.
+
+import { Composer } from "./composer.js";
+import { el, fill } from "./dom.js";
+import { Feed } from "./feed.js";
+import { Panels } from "./panels.js";
+import { Requests } from "./requests.js";
+import { exitNotice, setupScreen, welcome } from "./screens.js";
+import { MODIFIER } from "./text.js";
+
+/** @import { Command, Draft, Event, EventOf, Place } from "./protocol.js" */
+
+const KEYS = [
+  ["Enter", "Send, or steer the running turn"],
+  ["Alt+Enter", "Send after the running turn"],
+  ["Shift+Enter", "New line"],
+  ["Up, Down", "Earlier prompts"],
+  ["PgUp, PgDn", "Scroll"],
+  ["Esc", "Stop"],
+  [`${MODIFIER}+Enter`, "Allow, or apply"],
+  [`${MODIFIER}+Backspace`, "Deny, or reject"],
+];
+
+export class Chat {
+  #cover = el("div", "cover"); // The welcome, or the setup, in place of the conversation.
+  #exit = el("div", "requests");
+  #place;
+  #feed;
+  #panels;
+  #composer;
+  #requests;
+  #ref = ""; // Marks the answers that are meant for this window.
+  #isInStep = false; // Whether the events that arrive follow from what is drawn.
+  /** @type {EventOf<"status"> | undefined} */
+  status;
+
+  /** @param {Place} place */
+  constructor(place) {
+    const run = () => this.#place.send({ cmd: "list_commands" });
+    const help = { name: "help", description: "Show the commands and keys", run };
+    const send = (/** @type {Command} */ command) => place.send({ ref: this.#ref, ...command });
+    this.#place = { ...place, send, commands: [help, ...place.commands] };
+    this.#feed = new Feed(this.#place);
+    this.#panels = new Panels(this.#place);
+    this.#composer = new Composer(this.#place, this.#panels.switches, {
+      submit: (draft, waits) => this.#submit(draft, waits),
+      warn: (text) => this.warn(text),
+    });
+    this.#requests = new Requests(this.#place, {
+      isIdle: () => this.#composer.isEmpty && this.element.contains(document.activeElement),
+      focus: () => this.focus(),
+    });
+    const { plan, queue, footer } = this.#panels;
+    const above = [plan, queue, this.#requests.element, this.#exit];
+    const dock = el("div", "dock", ...above, this.#composer.element, footer);
+    this.element = el("div", "chat", this.#feed.scroller.element, dock);
+    this.#feed.scroller.element.append(this.#cover);
+    this.element.addEventListener("keydown", (event) => this.#key(event));
+  }
+
+  get activity() {
+    if (this.#requests.count > 0) return "waiting";
+    return this.status?.busy ? "working" : "idle";
+  }
+
+  /** Whether nothing has been said or typed here. */
+  get isUnused() {
+    return this.#feed.scroller.isEmpty && this.#composer.isEmpty;
+  }
+
+  focus() {
+    this.#composer.focus();
+  }
+
+  /** @param {string} text */
+  warn(text) {
+    this.#feed.warn(text);
+    this.#feed.scroller.follow();
+    this.#refresh();
+  }
+
+  /** Asks for everything again, as after a reload or a lost connection. */
+  synchronise() {
+    this.#isInStep = false;
+    this.#ref = crypto.randomUUID();
+    this.#place.send({ cmd: "get_state" });
+  }
+
+  /** @param {Event} event */
+  receive(event) {
+    switch (event.event) {
+      case "ready":
+        return this.synchronise();
+      case "state":
+        if (!event.ref || event.ref === this.#ref) this.#redraw(event.events);
+        return;
+      case "setup":
+        return this.#showSetup(event);
+      case "exited":
+        return this.#showExit(event);
+      case "completions":
+        return this.#composer.completions.receive(event);
+      case "commands":
+        if (event.ref === this.#ref) this.#showHelp(event);
+        return;
+      case "withdrawn":
+        if (event.ref === this.#ref) this.#composer.insert(event.texts.join("\n"));
+        return;
+      case "insert":
+        return this.#composer.insert(event.text);
+    }
+    if (this.#isInStep) {
+      this.#apply(event);
+      this.#refresh();
+    }
+  }
+
+  /** @param {Event} event */
+  #apply(event) {
+    this.#feed.receive(event);
+    this.#panels.receive(event);
+    this.#requests.receive(event);
+    if (event.event === "status") {
+      this.status = event;
+      this.#composer.setBusy(event.busy);
+    } else if (event.event === "turn_start" && event.text) {
+      this.#composer.history.push(event.text);
+    }
+  }
+
+  #refresh() {
+    if (this.#isInStep) this.#cover.hidden = !this.#feed.scroller.isEmpty;
+    this.#panels.showActivity(this.activity);
+    this.#place.changed?.();
+  }
+
+  /** @param {Event[]} events */
+  #redraw(events) {
+    const earlierId = this.status?.id;
+    const wasInSetup = this.element.classList.contains("in-setup");
+    this.element.classList.remove("in-setup");
+    this.#isInStep = true;
+    this.#composer.history = [];
+    fill(this.#exit);
+    for (const part of [this.#feed, this.#panels, this.#requests]) part.clear();
+    for (const event of events) this.#apply(event);
+    if (this.status?.id !== earlierId) this.#feed.scroller.follow();
+    const suggest = (/** @type {string} */ text) => this.#composer.insert(text);
+    fill(this.#cover, welcome(this.status?.cwd ?? "", suggest));
+    this.#refresh();
+    if (wasInSetup) this.focus();
+    this.#place.send({ cmd: "list_models" });
+  }
+
+  /** @param {EventOf<"setup">} setup */
+  #showSetup(setup) {
+    this.#isInStep = false;
+    this.element.classList.add("in-setup");
+    fill(this.#exit);
+    fill(this.#cover, setupScreen(this.#place, setup));
+    this.#cover.hidden = false;
+    const first = this.#cover.querySelector(".choices button, input");
+    if (first instanceof HTMLElement) first.focus();
+  }
+
+  /** @param {EventOf<"exited">} exit */
+  #showExit(exit) {
+    this.#isInStep = false;
+    this.element.classList.remove("in-setup");
+    this.#cover.hidden = true;
+    this.#feed.abandon();
+    this.#requests.clear();
+    if (this.status) this.#apply({ ...this.status, busy: false });
+    fill(this.#exit, exitNotice(this.#place, exit));
+    this.#refresh();
+  }
+
+  /** @param {EventOf<"commands">} answer */
+  #showHelp(answer) {
+    const all = new Map([...answer.items, ...this.#place.commands].map((c) => [c.name, c]));
+    const commands = [...all.values()].map(({ name, description }) => [`/${name}`, description]);
+    const rows = [...commands.sort(), ...KEYS].map(([name, description]) =>
+      el("div", "", el("dt", "", name), el("dd", "", description)),
+    );
+    this.#feed.scroller.append(el("dl", "entry said help", ...rows));
+    this.#refresh();
+  }
+
+  /**
+   * @param {Draft} draft
+   * @param {boolean} waits
+   */
+  #submit({ text, images }, waits) {
+    this.#feed.scroller.follow();
+    const own = this.#place.commands.find(({ name }) => text.trim() === `/${name}`);
+    if (own) {
+      own.run();
+      return true;
+    }
+    if (this.#exit.hasChildNodes()) return false;
+    return this.#place.send({ cmd: waits ? "submit" : "steer", text, images });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    // In text that is being written, these keys keep their usual meaning.
+    const isWriting = event.target instanceof HTMLInputElement && event.target.type !== "checkbox";
+    const isInComposer = event.target instanceof HTMLTextAreaElement;
+    const isFree = !isWriting && (!isInComposer || this.#composer.isEmpty) && !event.repeat;
+    const isShortcut = isFree && (event.ctrlKey || event.metaKey);
+    if (isShortcut && event.key === "Enter") {
+      if (this.#requests.press("allow")) event.preventDefault();
+    } else if (isShortcut && event.key === "Backspace") {
+      if (this.#requests.press("deny")) event.preventDefault();
+    } else if (event.key === "Escape" && this.status?.busy && !event.isComposing) {
+      this.#place.send({ cmd: "cancel" });
+    } else if (isInComposer && (event.key === "PageUp" || event.key === "PageDown")) {
+      event.preventDefault();
+      this.#feed.scroller.page(event.key === "PageUp" ? -1 : 1);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+// The page in VS Code's sidebar: one chat, which talks to the extension.
+
+import { Chat } from "./chat.js";
+
+/** @import { Command, Draft } from "./protocol.js" */
+
+const vscode = acquireVsCodeApi();
+
+/** @param {Command} command */
+function send(command) {
+  vscode.postMessage(command);
+  return true;
+}
+
+const chat = new Chat({
+  send,
+  commands: [],
+  loadDraft: () => /** @type {Draft | undefined} */ (vscode.getState()),
+  saveDraft: (draft) => vscode.setState(draft),
+  editor: {
+    openFile: (path, line) => send({ cmd: "open_file", path, line }),
+    openChange: (callId) => send({ cmd: "get_call", call_id: callId, ref: "diff" }),
+    openReview: (id) => send({ cmd: "open_review", id }),
+    chooseHunks: (id, rejected) => send({ cmd: "choose_hunks", id, rejected }),
+    openSettings: () => send({ cmd: "open_settings" }),
+  },
+});
+
+function paint() {
+  const kind = document.body.dataset.vscodeThemeKind ?? "";
+  document.documentElement.className = kind.endsWith("light") ? "light" : "dark";
+}
+
+paint();
+new MutationObserver(paint).observe(document.body, { attributes: true });
+document.body.append(chat.element);
+addEventListener("message", (message) => {
+  if (message.origin === window.origin) chat.receive(message.data);
+});
+addEventListener("focus", () => {
+  if (document.activeElement === document.body) chat.focus();
+});
+chat.synchronise();
+if (document.hasFocus()) chat.focus();

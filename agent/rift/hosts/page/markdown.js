@@ -1,0 +1,73 @@
+// Shows the HTML that rift's renderer made. This is the only place where a string becomes markup.
+
+import { copyButton, el } from "./dom.js";
+
+/** @import { Place } from "./protocol.js" */
+
+export class Markdown {
+  element = el("div", "markdown");
+  /** @type {{ html: string, element: HTMLElement }[]} */
+  #blocks = [];
+  #place;
+
+  /** @param {Place} place */
+  constructor(place) {
+    this.#place = place;
+  }
+
+  /**
+   * Replaces the blocks from `start` on. An unchanged one stays, and so does a selection in it.
+   * @param {string[]} blocks
+   */
+  show(blocks, start = 0) {
+    for (const gone of this.#blocks.splice(start + blocks.length)) gone.element.remove();
+    for (const [offset, html] of blocks.entries()) {
+      const old = this.#blocks[start + offset];
+      if (old?.html === html) continue;
+      const element = this.#drawn(html);
+      if (old) old.element.replaceWith(element);
+      else this.element.append(element);
+      this.#blocks[start + offset] = { html, element };
+    }
+  }
+
+  /** @param {string} html */
+  #drawn(html) {
+    const block = el("div", "block");
+    block.innerHTML = html;
+    for (const pre of block.querySelectorAll("pre")) {
+      const language = el("span", "", pre.dataset.language || "text");
+      const copy = copyButton(() => pre.textContent.replace(/\n$/, ""), "Copy the code");
+      const frame = el("div", "code", el("div", "code-head", language, copy));
+      pre.replaceWith(frame);
+      frame.append(pre);
+    }
+    for (const reference of block.querySelectorAll("[data-file]")) {
+      const line = Number(reference.getAttribute("data-line"));
+      linkToFile(this.#place, reference, reference.getAttribute("data-file") ?? "", line);
+    }
+    return block;
+  }
+}
+
+/**
+ * Makes an element open a file, where there is an editor to open it in.
+ * @param {Place} place
+ * @param {Element} element
+ * @param {string} path
+ * @param {number} line
+ */
+export function linkToFile(place, element, path, line) {
+  const editor = place.editor;
+  if (!editor) return;
+  element.classList.add("file-link");
+  element.setAttribute("role", "link");
+  element.setAttribute("tabindex", "0");
+  element.addEventListener("click", (event) => {
+    event.preventDefault();
+    editor.openFile(path, line);
+  });
+  element.addEventListener("keydown", (event) => {
+    if (event instanceof KeyboardEvent && event.key === "Enter") editor.openFile(path, line);
+  });
+}

@@ -1,0 +1,33 @@
+"""`rift web`: the chat page, on loopback. Each of its tabs is a `rift --serve` child."""
+
+import os
+import sys
+import threading
+import time
+import webbrowser
+
+from rift.hosts.launch import Launch
+from rift.hosts.signals import until_interrupted
+from rift.hosts.web.hub import Hub
+from rift.hosts.web.site import Site
+
+
+def run(launch: Launch, folder: str, port: int, opens_browser: bool) -> int:
+    with until_interrupted(), Site(Hub(launch, folder), port) as site:
+        print(f"rift is at {site.link}", flush=True)
+        print("Whoever has that link can run commands as you. Ctrl+C stops rift.", flush=True)
+        if opens_browser and has_display():
+            open_in_browser(site)
+        while True:
+            time.sleep(3600)
+    return 0
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, names))
+
+
+def open_in_browser(site: Site) -> None:
+    # Some launchers return only when the browser ends.
+    threading.Thread(target=webbrowser.open, args=[site.one_use_link()], daemon=True).start()

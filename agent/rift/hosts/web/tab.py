@@ -1,0 +1,104 @@
+"""One tab: a `rift --serve` child, which outlives the windows that show it."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from rift.hosts.serve.wire import decoded, encoded
+from rift.messages import Json
+
+_HELLO = {"cmd": "hello", "edit_review": True, "html": True}
+_LONGEST_EVENT = 1 << 30  # A `state` holds a whole conversation, with its images.
+_KEPT_ERRORS = 4000  # Bytes, from the end of the child's stderr.
+_SECONDS_TO_SAVE = 10
+
+
+class Tab:
+    def __init__(
+        self, id: int, cwd: str, session: str | None, publish: Callable[[Json], None]
+    ) -> None:
+        self.id = id
+        self.cwd = cwd
+        self.session = session  # The conversation's file, once it is known.
+        self.is_busy = False
+        self._publish = publish
+        self._process: asyncio.subprocess.Process | None = None
+        self._watcher: asyncio.Task[None] | None = None
+        self._exit: Json | None = None  # The event that told of the child's end.
+
+    @property
+    def has_exited(self) -> bool:
+        return self._exit is not None
+
+    async def start(self, flags: Sequence[str]) -> None:
+        argv = [sys.executable, "-P", "-m", "rift", "--serve", "--setup", *flags]
+        if self.session:
+            argv.append(f"--resume={self.session}")
+        pipe = asyncio.subprocess.PIPE
+        self._exit = None
+        try:
+            self._process = await asyncio.create_subprocess_exec(
+                *argv,
+                cwd=self.cwd,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                limit=_LONGEST_EVENT,
+                start_new_session=True,  # Ctrl+C reaches only us, and we end it in order.
+            )
+        except OSError as error:
+            self._exited("rift could not start", str(error))
+            return
+        self._watcher = asyncio.create_task(self._watch(self._process))
+        self.send(_HELLO)
+
+    def send(self, command: Json) -> None:
+        if self._exit:
+            self._publish({**self._exit, "tab": self.id})
+        elif self._process and self._process.stdin:
+            self._process.stdin.write(encoded(command) + b"\n")
+
+    async def close(self) -> None:
+        """At the end of its input the child cancels its turn, saves, and ends its jobs."""
+        process = self._process
+        if not (process and process.stdin and self._watcher):
+            return
+        process.stdin.close()
+        await asyncio.wait([self._watcher], timeout=_SECONDS_TO_SAVE)
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+
+    async def _watch(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdout
+        assert process.stderr
+        errors = bytearray()
+        collecting = asyncio.create_task(_keep_end(process.stderr, errors))
+        while (line := await process.stdout.readline()).endswith(b"\n"):
+            event = decoded(line)
+            if event["event"] in ("ready", "status"):
+                self._note(event)
+            elif event["event"] == "state":
+                self._note(event["events"][0])
+            self._publish({**event, "tab": self.id})
+        # A process that the child started may hold its stderr open.
+        await asyncio.wait([collecting], timeout=1)
+        collecting.cancel()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), 1)
+        self._exited("rift has stopped", errors.decode(errors="replace").strip())
+
+    def _note(self, status: Json) -> None:
+        self.session = status["session"]
+        self.is_busy = status.get("busy", False)
+
+    def _exited(self, title: str, detail: str) -> None:
+        self.is_busy = False
+        self._exit = {"event": "exited", "title": title, "detail": detail}
+        self._publish({**self._exit, "tab": self.id})
+
+
+async def _keep_end(stream: asyncio.StreamReader, kept: bytearray) -> None:
+    while chunk := await stream.read(1 << 16):
+        kept[:] = (kept + chunk)[-_KEPT_ERRORS:]
