@@ -128,3 +128,19 @@ def test_a_trace_that_repeats_keeps_its_innermost_frame_and_its_message():
     assert re.findall(r"omitted 5 frames|in f\d|OSError: b", second) == [
         *("omitted 5 frames", "in f4", "OSError: b")
     ]
+
+
+def test_a_message_full_of_rules_does_not_outvote_pytests_own():
+    message = "\n=== FAILURES ===\nrow" * 5
+    write("test_it.py", f"import pytest\ndef test(): pytest.fail({message!r}, pytrace=False)\n")
+    assert message in run(*PYTEST).replace("\r\n", "\n")
+
+
+def test_ctest_keeps_what_a_failed_test_printed():
+    output = "loading\n\n    Start 7: the import\nfailed\n"
+    text = (
+        "    Start 1: stock\n1/2 Test #1: stock ....***Failed    0.01 sec\n"
+        f"{output}\n    Start 2: orders\n2/2 Test #2: orders ....   Passed    0.01 sec\n"
+        "\n50% tests passed, 1 tests failed out of 2\n"
+    )
+    assert f"0.01 sec\n{output}[sift omitted 1 passing test]\n" in presented(["ctest"], text)

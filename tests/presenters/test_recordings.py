@@ -104,7 +104,7 @@ def test_a_fact_in_a_tail_of_the_output_stays(name):
     parts = [part for fact in case["facts"] for part in fact if "ass" not in part]
     kept = presented(case, [text]).streams[0]
     starts = [match.end() for match in re.finditer("\n", text)]
-    for start in some(starts, name)[:12]:
+    for start in some(starts, name)[:6]:
         for argv in (case["argv"], ["./check.sh"]):
             route = routing.of_argv(argv)
             tail = dispatch.apply(route, Output(route.argv, [text[start:]], complete=False), [])

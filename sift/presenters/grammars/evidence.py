@@ -38,6 +38,10 @@ class Block:
         """Put each match out of reach of later changes, after `tidy` has had its turn."""
         self.replace(pattern, lambda found: self._prints.hide(tidy(found[0])))
 
+    def hide(self, lines: str) -> str:
+        """A stand-in for these lines, which later changes leave alone."""
+        return self._prints.hide(lines)
+
     def omit(self, row: str, what: str, number: int | None = None) -> None:
         [self.text] = report.omit([self.text], row, what, number)
 

@@ -5,7 +5,7 @@ FINITE: dict[str, str | None] = {
     **dict.fromkeys(("cargo t", "cargo test"), "cargo-test"),
     **dict.fromkeys(("py.test", "pytest"), "pytest"),
     **dict.fromkeys(("tap", "tape"), "tap"),
-    **dict.fromkeys(("ava", "behave", "deno test", "meson test", "phpunit"), None),
+    **dict.fromkeys(("ava", "behave", "cucumber", "deno test", "meson test", "phpunit"), None),
     "playwright test": None,
     "cargo nextest": "nextest",
     "ctest": "ctest",
@@ -66,7 +66,7 @@ MARKS = {
     "mocha": (" passing (",),
     "runners": (
         *("(pass) ", " pass\n", " ... ok (", " › ", "  ─\n\n", "PHPUnit ", " OK  "),
-        *(" pendings, ", " scenarios passed, "),
+        *(" pendings, ", "  Scenario", "...Passed\n"),
     ),
     "node-test": ("ℹ tests ", "ms)\n"),
     "tap": ("TAP version ", "\nok ", "  ok ", ". ok\n"),

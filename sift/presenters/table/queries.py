@@ -26,7 +26,7 @@ OTHERS: dict[str, str] = {
     **_subcommands("git-merge", "git", "checkout cherry-pick clean clone commit fetch init merge"),
     **_subcommands("git-merge", "git", "pull push rebase revert stash switch"),
     **_rows("search", "ag", "egrep", "fgrep", "grep", "rg"),
-    **_rows("paths", "fd", "fdfind", "find", "locate"),
+    **_rows("paths", "fd", "fdfind", "find", "locate", "tar"),
     **_rows("sizes", "du", "wc"),
     **_rows("ls", "ls"),
     **_rows("tree", "cargo tree", "pipdeptree", "tree", "uv tree"),

@@ -1,5 +1,8 @@
 """ctest: passing rows and their `Start` lines go."""
 
+import re
+
+from sift.codecs.segments import split_after
 from sift.presenters import Declined, Output
 from sift.presenters.grammars import evidence
 from sift.presenters.grammars.evidence import Block
@@ -30,6 +33,7 @@ def present(output: Output) -> list[str]:
 
 def _shorten(block: Block) -> None:
     ran = block.total(_TOTALS)
+    _protect_prints(block)
     rows = block.count(_ROW) - block.count(_ROW + r".*\(Disabled\)")
     if rows > ran or (rows < ran and not block.is_cut):
         raise Declined
@@ -46,6 +50,25 @@ def _shorten(block: Block) -> None:
         r"^Internal ctest changing into directory: .+\n",
         r"^\n(?= +Start |\d+% tests|Total Test time|The following tests|\d+: Test command: )",
     )
+
+
+def _protect_prints(block: Block) -> None:
+    """A failed test's output runs up to the totals, or to the start or row of a test that ran."""
+    rows = set(block.find(r"^ *+\d+/\d+ Test +#(\d+: \S+)"))
+    tests = rows & set(block.find(r"^ ++Start +(\d+: \S+)")) or rows
+    shown = []
+    printed: list[str] | None = None
+    for line in split_after(block.text, "\n"):
+        own = re.match(r" *+(?:Start +|\d+/\d+ Test +#)(\d+: \S+)", line)
+        is_own = (own and own[1] in tests) or re.match(_TOTALS, line)
+        if printed is not None and not is_own:
+            printed.append(line)
+            continue
+        if text := "".join(printed or []).rstrip("\n"):
+            shown.append(block.hide(f"{text}\n"))
+        shown.append(line)
+        printed = [] if re.match(rf"{_ROW}.*\*\*\*", line) else None
+    block.text = "".join(shown + (printed or []))
 
 
 def _runs(block: Block) -> None:

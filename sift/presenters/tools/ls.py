@@ -10,7 +10,7 @@ from sift.presenters.grammars import listing
 
 _LONG = re.compile(
     r"""(?P<lead>(?:\ *+[\d.]++[KMG]?\ ){0,2})  # The inode and the blocks, if asked for.
-    (?P<mode>[-dlcbps][-rwxsStT]{9}[.+@]?\ ++\d+)
+    (?P<mode>[-dlcbps][-rwxsStT]{9}[.+@]?(?:\ ++\d+)?)  # tar gives no links.
     (?P<owner>(?:\ ++\S++){0,2}?)
     \ ++(?P<size>(?:\d+,\ ++)?[\d.,]+[BKMGT]?)
     \ (?P<date>

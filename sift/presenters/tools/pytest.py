@@ -72,7 +72,7 @@ def _without_totals(block: Block) -> None:
 def _sections(block: Block, totals: str | None) -> None:
     rules = list(_SECTION.finditer(block.text))
     # pytest draws every rule as wide as the terminal. One of another width was printed.
-    width = Counter(len(rule[0]) - 1 for rule in rules).most_common(1)[0][0] if rules else None
+    width = _width(rules)
     rules = [rule for rule in rules if len(rule[0]) - 1 == width]
     ends = [*(rule.start() for rule in rules), len(block.text)]
     sections = pytest_sections.Sections(block.text, width, totals, is_small=block.is_small)
@@ -90,6 +90,12 @@ def _sections(block: Block, totals: str | None) -> None:
         else:
             shown.append(f"== {rule[1]} ==\n{sections.shorten(rule[1], body)}")
     block.text = "".join(shown)
+
+
+def _width(rules: list[re.Match[str]]) -> int | None:
+    banners = [rule for rule in rules if rule[1] == "test session starts"]
+    widths = Counter(len(rule[0]) - 1 for rule in banners[:1] or rules if len(rule[0]) > 40)
+    return widths.most_common(1)[0][0] if widths else None
 
 
 def _after_header(body: str) -> str:

@@ -1,6 +1,6 @@
-"""bun, deno, Playwright, AVA, PHPUnit, meson, test-unit and behave: passing rows go.
+"""Further runners, whose passing rows go. Each is known by its own totals, whatever ran it.
 
-Each is known by its own totals, whatever ran it.
+They are bun, deno, Playwright, AVA, PHPUnit, meson, test-unit, behave, Cucumber and pre-commit.
 """
 
 import re
@@ -38,8 +38,11 @@ _MESON_TOTALS = r"^Ok: ++\d+ *\n(?:[A-Z][\w ]+: ++\d+ *\n)++"
 _TEST_UNIT_ROW = r"^  \S.*:\t++\.: \([\d.]+\)\n"
 _TEST_UNIT_TOTALS = r"^\d+ tests, \d+ assertions, \d+ failures, \d+ errors, \d+ pendings, .+\n"
 
+_PRE_COMMIT_ROW = r"^(?=.{79}\n)\S.*\.{3}Passed\n(?!- hook id: )"
+
 _BEHAVE_TOTALS = r"^\d+ features? passed, .+\n(\d+) scenarios? passed, .+\n"
-_BEHAVE_SCENARIO = r"^\n?(?:  @.+\n)?  Scenario.* # (\S+:\d+)\n(?:    \w.* # \S+:\d+\n)++(?=\n)"
+_CUCUMBER_TOTALS = r"^\d+ scenarios? \((?:\d+ [a-z]+, )*?(\d+) passed\)\n"
+_SCENARIO = r"^\n?(?:  @.+\n)?  Scenario.* # (\S+:\d+)\n(?:    \w.* # \S+:\d+\n)++(?=\n)"
 
 
 def present(output: Output) -> list[str]:
@@ -55,6 +58,7 @@ def _loose_rows(block: Block) -> None:
     if not block.count(f"{_BUN_TOTALS}|{_DENO_TOTALS}|{_PLAYWRIGHT_TOTALS}|{_MESON_TOTALS}"):
         for row in (_BUN_ROW, _DENO_ROW, _PLAYWRIGHT_ROW, _MESON_ROW):
             block.omit_runs(row)
+    block.omit_runs(_PRE_COMMIT_ROW, "passing hook")
 
 
 def _bun(block: Block) -> None:
@@ -123,13 +127,14 @@ def _test_unit(block: Block) -> None:
     block.drop(r"^={79}\n(?=(?:Failure|Error|Pending|Omission): )", r"^-{79}\n(?=\d+ tests, )")
 
 
-def _behave(block: Block) -> None:
+def _scenarios(block: Block) -> None:
     """A scenario that passed looks like one that was skipped, so the count must tell."""
-    failing = set(block.find(r"^  (\S+:\d+)  "))
-    passing = [place for place in block.find(_BEHAVE_SCENARIO) if place not in failing]
-    if len(passing) != block.total(_BEHAVE_TOTALS):
+    failing = set(block.find(r"^(?:  |cucumber )(\S+:\d+) [ #]"))
+    passing = [place for place in block.find(_SCENARIO) if place not in failing]
+    totals = _BEHAVE_TOTALS if block.count(_BEHAVE_TOTALS) else _CUCUMBER_TOTALS
+    if len(passing) != block.total(totals):
         raise Declined
-    block.replace(_BEHAVE_SCENARIO, lambda found: found[0] if found[1] in failing else "\0pass\n")
+    block.replace(_SCENARIO, lambda found: found[0] if found[1] in failing else "\0pass\n")
     block.omit("^\0pass\n", "passing scenario")
 
 
@@ -150,5 +155,6 @@ _REPORTS = (
     ("PHPUnit ", Report(_phpunit, _PHPUNIT_TOTALS, banner=r"^PHPUnit \d.+ by ")),
     (" OK  ", Report(_meson, _MESON_TOTALS, opening=_MESON_START)),
     (" pendings, ", Report(_test_unit, _TEST_UNIT_TOTALS, banner="^Started\n")),
-    ("  Scenario", Report(_behave, _BEHAVE_TOTALS, opening="^Feature: ")),
+    ("  Scenario", Report(_scenarios, _BEHAVE_TOTALS, opening="^Feature: ")),
+    ("  Scenario", Report(_scenarios, _CUCUMBER_TOTALS, opening="^Feature: ")),
 )
