@@ -76,10 +76,12 @@ class _Model(BaseHTTPRequestHandler):
 
 class Terminal:
     def __init__(self, fd: int) -> None:
-        self.fd, self.started = fd, time.perf_counter()
+        self.fd = fd
+        self.started = time.perf_counter()
 
     def until(self, text: str, seconds: float = 60) -> bool:
-        seen, deadline = b"", time.perf_counter() + seconds
+        seen = b""
+        deadline = time.perf_counter() + seconds
         while select.select([self.fd], [], [], max(deadline - time.perf_counter(), 0))[0]:
             if text.encode() in (seen := seen[-16:] + os.read(self.fd, 1 << 16)):
                 return True

@@ -52,7 +52,8 @@ class Task:
             subprocess.run(["git", *words], cwd=root, check=True)
 
     def calls(self) -> list[tuple[str, dict[str, object]]]:
-        source, name = f"app/{self.module}.py", self.function.split()[1].partition("(")[0]
+        source = f"app/{self.module}.py"
+        name = self.function.split()[1].partition("(")[0]
         return [
             ("glob", {"pattern": "**/*.py"}),
             ("bash", {"command": "git status"}),

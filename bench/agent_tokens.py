@@ -21,7 +21,8 @@ from agent_tasks import PROMPT, TASKS, Task
 from sift import tokens
 
 SCRIPTS = sysconfig.get_path("scripts")
-MOST_FIXED, LEAST_SAVING = 1000, 0.7
+MOST_FIXED = 1000
+LEAST_SAVING = 0.7
 _THEIRS = {"path": "filePath", "old_string": "oldString", "new_string": "newString"}
 
 
@@ -46,7 +47,8 @@ def counted(messages: list[Any], tools: list[Any]) -> int:
 class Wire(ThreadingHTTPServer):
     def __init__(self, task: Task, upstream: str | None) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.task, self.upstream = task, upstream
+        self.task = task
+        self.upstream = upstream
         self.requests: list[Any] = []  # Those with tools; opencode's request for a title is free.
 
     def scripted(self, request: Any) -> bytes:
@@ -89,7 +91,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(body := self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests += [request] * bool(request.get("tools"))
+        if request.get("tools"):
+            self.server.requests.append(request)
         self._forward(body) if self.server.upstream else self._send(
             200, self.server.scripted(request)
         )
@@ -102,7 +105,8 @@ def run(agent: list[str], task: Task, options: argparse.Namespace) -> tuple[int,
     """The tokens of all requests, those of the prompt and tools, and whether it is solved."""
     with tempfile.TemporaryDirectory() as folder, Wire(task, options.upstream) as wire:
         threading.Thread(target=wire.serve_forever, daemon=True).start()
-        home, url = Path(folder), f"http://127.0.0.1:{wire.server_port}/v1"
+        home = Path(folder)
+        url = f"http://127.0.0.1:{wire.server_port}/v1"
         task.create(project := home / "project")
         local = {"npm": "@ai-sdk/openai-compatible", "models": {options.model: {}}}
         config: dict[str, object] = {"model": f"local/{options.model}"}
@@ -117,7 +121,8 @@ def run(agent: list[str], task: Task, options: argparse.Namespace) -> tuple[int,
             [*agent, PROMPT], cwd=project, env=env, stdin=subprocess.DEVNULL, capture_output=True
         )
         wire.shutdown()
-        is_solved, first = task.is_solved(project), wire.requests[0]
+        is_solved = task.is_solved(project)
+        first = wire.requests[0]
     assert options.upstream or (is_solved and len(wire.requests) == 11), f"{agent} left the script"
     fixed = counted(
         [each for each in first["messages"] if each["role"] == "system"], first["tools"]

@@ -25,7 +25,8 @@ def outputs(scratch: Path, rng: random.Random) -> Iterator[tuple[str, str]]:
     log = Path(write_log(scratch / "log", 1_000_000)).read_text().splitlines(keepends=True)
     sources = [path.read_text() for path in sorted(cases.ROOT.glob("sift/**/*.py"))]
     while True:
-        at, count = rng.randrange(len(log)), rng.randint(5, 120)
+        at = rng.randrange(len(log))
+        count = rng.randint(5, 120)
         rows = "".join(f"test parser::case_{rng.getrandbits(32):x} ... ok\n" for _ in range(count))
         totals = f"{count} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
         yield "cargo test", f"running {count} tests\n{rows}\ntest result: ok. {totals}\n"
@@ -62,7 +63,8 @@ def codex(name: str, command: str, text: str) -> list[object]:
 def measure(megabytes: int) -> tuple[float, float]:
     """Seconds, and the most megabytes resident in any one process."""
     with tempfile.TemporaryDirectory() as folder:
-        scratch, written = Path(folder), 0
+        scratch = Path(folder)
+        written = 0
         source = outputs(scratch, random.Random(0))
         for host in (claude, codex):  # One huge file each, which is the hard case for memory.
             with open(scratch / f"{host.__name__}.jsonl", "w") as file:

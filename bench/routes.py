@@ -21,7 +21,8 @@ LIMIT = 4
 
 
 def hook_seconds(argv: list[str], payload: object, scratch: Path) -> tuple[float, bytes]:
-    data, env = json.dumps(payload).encode(), cases.environment(scratch)
+    data = json.dumps(payload).encode()
+    env = cases.environment(scratch)
     start = time.perf_counter()
     done = subprocess.run(argv, input=data, env=env, cwd=scratch, capture_output=True, check=True)
     return time.perf_counter() - start, done.stdout
@@ -53,12 +54,14 @@ def per_call(case: Case, rounds: int) -> list[float]:
 
 def resident(corpus: list[Case], scratch: Path) -> list[float]:
     """Seconds for each case through the mod's worker, sent once, so that no cache answers."""
-    argv, seconds = [SIFT, "hook", "claude-worker"], []
+    argv = [SIFT, "hook", "claude-worker"]
+    seconds = []
     with subprocess.Popen(argv, env=cases.environment(scratch), stdout=subprocess.PIPE) as worker:
         assert worker.stdout
         path = worker.stdout.readline().strip()
         for case in corpus:
-            text = f"Exit code {case.exit}\n" * bool(case.exit) + case.output().decode()
+            status = f"Exit code {case.exit}\n" if case.exit else ""
+            text = status + case.output().decode()
             block = {"content": text, "is_error": bool(case.exit)}
             body = json.dumps(call(case, "session.append") | {"block": block}).encode()
             start = time.perf_counter()

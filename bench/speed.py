@@ -59,7 +59,8 @@ def added_to_case(case: Case, rounds: int) -> list[float]:
 
 def resident(corpus: list[Case], scratch: Path) -> list[float]:
     """Seconds for each case, sent once to one child, so that no answer comes from a warm cache."""
-    argv, env = [SIFT, "compact", "--protocol=json-v2"], cases.environment(scratch)
+    argv = [SIFT, "compact", "--protocol=json-v2"]
+    env = cases.environment(scratch)
     requests: list[dict[str, object]] = [{"text": "start"}]
     requests += [
         {"text": case.output().decode(), "argv": case.argv, "exit_code": case.exit}
@@ -82,7 +83,9 @@ def resident(corpus: list[Case], scratch: Path) -> list[float]:
 
 def write_log(path: Path, size: int) -> str:
     """A service's log, with timestamps, addresses and random ids."""
-    rng, clock, lines = random.Random(size), 0, []
+    rng = random.Random(size)
+    clock = 0
+    lines = []
     while size > 0:
         clock += rng.randint(1, 900)
         stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(1_780_000_000 + clock // 1000))
@@ -114,7 +117,9 @@ def large_logs(scratch: Path) -> list[float]:
 def streaming_megabytes(wrapper: list[str], scratch: Path) -> float:
     """The most memory that the wrapper holds while 1 GiB passes through it."""
     argv = [*wrapper, "sh", "-c", f"yes 'a line of output' | head -c {1 << 30}"]
-    env, most, size = cases.environment(scratch), 0, 0
+    env = cases.environment(scratch)
+    most = 0
+    size = 0
     with subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
         assert child.stdout
         process = psutil.Process(child.pid)
@@ -152,7 +157,8 @@ def main() -> int:
     print("| Work | At most | sift | RTK |\n|---|---|---|---|")
     for work, name, limit, (ours, *peer) in rows:
         theirs = f"{peer[0]:.2f}" if peer else ""
-        print(f"| {work} | {limit} {name} | {ours:.2f}{' (over)' * (ours > limit)} | {theirs} |")
+        mark = " (over)" if ours > limit else ""
+        print(f"| {work} | {limit} {name} | {ours:.2f}{mark} | {theirs} |")
     return int(any(found[0] > limit for _, _, limit, found in rows))
 
 

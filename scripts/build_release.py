@@ -13,7 +13,8 @@ EXTRAS = ("install.sh", "install.ps1", "THIRD_PARTY_NOTICES.txt")
 
 
 def publish(wheel: Path, folder: Path) -> None:
-    existing, content = folder / wheel.name, wheel.read_bytes()
+    existing = folder / wheel.name
+    content = wheel.read_bytes()
     if existing.exists() and existing.read_bytes() != content:
         sys.exit(f"{existing} exists with other contents; raise the version, or delete it")
     folder.mkdir(parents=True, exist_ok=True)

@@ -26,9 +26,13 @@ class Encoding(StrEnum):
 
 
 class CompactResult:
-    """`text` is for the model; keep `encoding` to restore it. Counts include any header."""
+    """A text in its shortest form.
 
-    __slots__ = __match_args__ = ("text", "encoding", "input_tokens", "output_tokens")
+    `text` is for the model; keep `encoding` to restore it. Counts include any header.
+    """
+
+    __match_args__ = ("text", "encoding", "input_tokens", "output_tokens")
+    __slots__ = __match_args__
 
     def __init__(self, text: str, encoding: Encoding, input_tokens: int, output_tokens: int):
         self.text = text
@@ -68,12 +72,14 @@ def candidates(
 
 def fewest(choices: list[Candidate], below: int) -> tuple[Candidate, int] | None:
     """The candidate with the fewest tokens, if that is under `below`. A tie keeps the earlier."""
-    best, ceiling = None, below - 1
+    best = None
+    ceiling = below - 1
     # The shortest is likely to win, and then the other counts can stop early.
     for place, choice in sorted(enumerate(choices), key=lambda item: len(item[1].text)):
         count = tokens.count(choice.text, ceiling)
         if count <= ceiling and (best is None or (count, place) < best):
-            best, ceiling = (count, place), count
+            best = (count, place)
+            ceiling = count
     return None if best is None else (choices[best[1]], best[0])
 
 

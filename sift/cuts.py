@@ -27,7 +27,8 @@ def codex(text: str, failed: bool = False) -> str:
 def claude(text: str, failed: bool) -> str:
     if not failed:
         return text if len(text) <= CLAUDE_CHARACTERS else text[:CLAUDE_PREVIEW]
-    text, half = text[:CLAUDE_CHARACTERS], CLAUDE_FAILURE // 2
+    text = text[:CLAUDE_CHARACTERS]
+    half = CLAUDE_FAILURE // 2
     return text if len(text) <= CLAUDE_FAILURE else text[:half] + text[-half:]
 
 

@@ -81,7 +81,10 @@ def _origin() -> dict[str, Any]:
 
 
 def _source() -> str:
-    """Always a URL, since a package index may hold a stranger's project under our name."""
+    """Where this copy came from.
+
+    Always a URL, since a package index may hold a stranger's project under our name.
+    """
     if folder := checkout():
         raise SiftError(f"this copy runs from {folder}; update that checkout")
     origin = _origin()

@@ -26,7 +26,10 @@ class _Node:
 
 
 class Document:
-    """Raises JSONDecodeError for text that the dialect does not allow."""
+    """JSON text that can be edited in place.
+
+    Raises JSONDecodeError for text that the dialect does not allow.
+    """
 
     def __init__(self, text: str, dialect: Dialect = "json") -> None:
         self._dialect = dialect
@@ -37,7 +40,7 @@ class Document:
         return None if missing else node.value
 
     def put(self, keys: Keys, value: object) -> None:
-        """An index one past a list's end appends."""
+        """Set a value. An index one past a list's end appends."""
         node, missing = self._find(keys)
         if not missing:
             self._splice((node.start, node.end, self._render(value, self._margin(node.lead))))
@@ -63,8 +66,10 @@ class Document:
             self._splice((at, at, f"{added},"))
 
     def drop(self, keys: Keys) -> None:
-        parent, node = self._find(keys[:-1])[0], self._find(keys)[0]
-        start, end = node.lead, node.end
+        parent = self._find(keys[:-1])[0]
+        node = self._find(keys)[0]
+        start = node.lead
+        end = node.end
         others = [each for each in parent.children.values() if each is not node]
         gap = max((each.end for each in others if each.end <= start), default=parent.start)
         # What follows the node must not be joined to a comment on the line above.
@@ -90,7 +95,8 @@ class Document:
     def _find(self, keys: Keys) -> tuple[_Node, Keys]:
         node = self._root
         while keys and keys[0] in node.children:
-            node, keys = node.children[keys[0]], keys[1:]
+            node = node.children[keys[0]]
+            keys = keys[1:]
         return node, keys
 
     def _margin(self, at: int) -> str:
@@ -122,7 +128,8 @@ class Document:
             return self._atom(start)
         if depth >= MAX_DEPTH:
             self._fail(f"more than {MAX_DEPTH} levels", start)
-        node, at = _Node(start, lead=start), self._skip(start + 1)
+        node = _Node(start, lead=start)
+        at = self._skip(start + 1)
         while not self.text.startswith(close, at):
             key: str | int = len(node.children)
             lead = at
@@ -130,16 +137,20 @@ class Document:
                 key, at = self._key(at)
                 if key in node.children:
                     self._fail(f"the key {json.dumps(key)} appears twice", lead)
-            child = node.children[key] = self._parse(at, depth + 1)
-            child.lead, at = lead, self._skip(child.end)
+            child = self._parse(at, depth + 1)
+            node.children[key] = child
+            child.lead = lead
+            at = self._skip(child.end)
             if self.text.startswith(",", at):
-                child.comma, at = at, self._skip(at + 1)
+                child.comma = at
+                at = self._skip(at + 1)
                 if self.text.startswith(close, at) and self._dialect != "json5":
                     self._fail("a comma before the end", child.comma)
             elif not self.text.startswith(close, at):
                 self._fail(f"expected a comma or {close}", at)
         values = {key: child.value for key, child in node.children.items()}
-        node.end, node.value = at + 1, values if close == "}" else list(values.values())
+        node.end = at + 1
+        node.value = values if close == "}" else list(values.values())
         return node
 
     def _key(self, start: int) -> tuple[str, int]:

@@ -51,7 +51,9 @@ def against_host(texts: list[str], shown: Shown, origin: Origin) -> Shown:
     if shown.unmeasured and shown.presenter != "budget":
         return host
     read_before = "".join(texts) if host_text is None else host_text
-    host.input_tokens = host.output_tokens = shown.input_tokens = tokens.count(read_before)
+    shown.input_tokens = tokens.count(read_before)
+    host.input_tokens = shown.input_tokens
+    host.output_tokens = shown.input_tokens
     if not is_passed_on:
         return host
     shown.unmeasured = None

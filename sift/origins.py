@@ -18,7 +18,10 @@ _READS = ("blob", "code", "content", "file", "read", "snippet", "source", "symbo
 
 
 def origin_of(fields: "dict[str, Any]", memory: "Memory | None" = None) -> Origin:
-    """`memory` is where a caller that names a `conversation` has it remembered."""
+    """The origin that a request's fields describe.
+
+    `memory` is where a caller that names a `conversation` has it remembered.
+    """
     route = _route(fields)
     label: str = route.label or fields.get("tool", fields.get("kind", "command"))
     origin = Origin(route, label, fields.get("source"), fields.get("cwd", "."))

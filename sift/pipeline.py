@@ -19,7 +19,7 @@ LARGE = 256 << 10  # Characters above which text that cannot shrink is not worth
 
 
 def handle(text: str, origin: Origin, config: Config, host_text: str | None = None) -> Shown:
-    """The whole job, for a caller that already has a finished result as one text.
+    """Process, remember and record a finished result that the caller has as one text.
 
     `host_text` is what the model would read without sift, if that is not `text`.
     """
@@ -153,7 +153,8 @@ def _shrink(
         return None
     shown = Shown([text.encode() for text in texts])
     for at, text in enumerate(texts):
-        before = after = tokens.count(text)
+        before = tokens.count(text)
+        after = before
         if winner := choice.pick(options[at], before):
             best, after = winner
             shown.streams[at] = best.text.encode()

@@ -23,11 +23,14 @@ def parse(line: str) -> list[Pipeline] | None:
     if len(line) > MAX_LINE:
         return None
     pipelines: list[Pipeline] = [[[]]]
-    line, at, last = line.strip(" \t\n"), 0, ""
+    line = line.strip(" \t\n")
+    at = 0
+    last = ""
     while at < len(line):
         if not (token := _TOKEN.match(line, at)):
             return None
-        at, argv = token.end(), pipelines[-1][-1]
+        at = token.end()
+        argv = pipelines[-1][-1]
         if token["word"]:
             if not argv and token["word"] in _KEYWORDS:
                 return None

@@ -26,19 +26,25 @@ class File:
 def changes(lines: list[str]) -> list[File]:
     """The files of a unified diff. A file that several commits change is counted once, in sum."""
     sections: list[File] = []
-    old_left = new_left = 0  # What the current hunk has still to show.
+    old_left = 0  # What the current hunk has still to show.
+    new_left = 0
     columns = 1  # A merge has one column of signs for each parent.
     is_header = False
     for at, line in enumerate(lines):
         if (old_left > 0 or new_left > 0) and line[:1] in " +-\\\r\n":
             signs = line[:columns]
             sections[-1].lines.append(at)
-            sections[-1].added += "+" in signs
-            sections[-1].removed += "-" in signs
-            old_left -= line[:1] not in "+\\"
-            new_left -= "-" not in signs and line[:1] != "\\"
+            if "+" in signs:
+                sections[-1].added += 1
+            if "-" in signs:
+                sections[-1].removed += 1
+            if line[:1] not in "+\\":
+                old_left -= 1
+            if "-" not in signs and line[:1] != "\\":
+                new_left -= 1
             continue
-        old_left = new_left = 0
+        old_left = 0
+        new_left = 0
         if line.startswith("diff -") or (line.startswith("--- ") and not is_header):
             same = _SAME_NAME.match(line[:1000].rstrip("\r\n"))
             sections.append(File((same[1] or same[2]) if same else ""))

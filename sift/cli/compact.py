@@ -36,7 +36,8 @@ def _explained(data: bytes) -> bytes:
     click.echo(f"{'candidate':34}{'tokens':>10}", err=True)
     for at, (choice, count) in enumerate(zip(choices, counts, strict=True)):
         name = f"{choice.encoding} ({choice.variant})" if choice.variant else choice.encoding
-        click.echo(f"{name:34}{count:>10}{'  <- chosen' * (at == best)}", err=True)
+        mark = "  <- chosen" if at == best else ""
+        click.echo(f"{name:34}{count:>10}{mark}", err=True)
     return choices[best].text.encode()
 
 

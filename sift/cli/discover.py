@@ -56,8 +56,8 @@ def discover(
             raise click.UsageError("--since, --project and --suggest need --history.")
         if file is None and sys.stdin.isatty():
             raise click.UsageError("Give a FILE, or --history PATH such as ~/.claude/projects.")
-        found = _measured(streams.read(file or "-", views.MAX_BYTES), command)
-        click.echo(json.dumps(found, indent=2) if as_json else _described(found))
+        found = _measure_file(streams.read(file or "-", views.MAX_BYTES), command)
+        click.echo(json.dumps(found, indent=2) if as_json else _as_sentence(found))
         return
     if file is not None or command is not None:
         raise click.UsageError("--history takes no FILE and no --command.")
@@ -81,13 +81,15 @@ def discover(
         click.echo(report.as_text(totals))
 
 
-def _measured(data: bytes, command: str | None) -> dict[str, Any]:
-    origin, config = origin_of({"command": command} if command else {}), replay.config()
+def _measure_file(data: bytes, command: str | None) -> dict[str, Any]:
+    origin = origin_of({"command": command} if command else {})
+    config = replay.config()
     reason = pipeline.bypass(origin, config)
     shown = pipeline.Shown([data], reason) if reason else pipeline.process([data], origin, config)
     if shown.unmeasured == "small":  # A run saves the time; a report can afford to count it.
         try:
-            shown.input_tokens = shown.output_tokens = tokens.count(data.decode())
+            shown.input_tokens = tokens.count(data.decode())
+            shown.output_tokens = shown.input_tokens
             shown.unmeasured = None
         except UnicodeDecodeError:
             shown.unmeasured = "binary"
@@ -104,8 +106,9 @@ def _measured(data: bytes, command: str | None) -> dict[str, Any]:
     }
 
 
-def _described(found: dict[str, Any]) -> str:
-    before, saved = found["input_tokens"], found["saved_tokens"]
+def _as_sentence(found: dict[str, Any]) -> str:
+    before = found["input_tokens"]
+    saved = found["saved_tokens"]
     if before is None:
         return f"sift would pass this through uncounted. {report.WHY_NOT[found['unmeasured']]}."
     if not saved:

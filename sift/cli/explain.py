@@ -115,7 +115,7 @@ def _listed(sign: str, lines: list[str], most: int | None) -> list[str]:
 
 
 def _visible(line: str) -> str:
-    """Control codes that a step removed must not act on the terminal."""
+    """Spell out control codes. Control codes that a step removed must not act on the terminal."""
     return "".join(
         char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in line
     )

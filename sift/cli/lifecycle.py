@@ -79,7 +79,10 @@ def uninstall(dry_run: bool, yes: bool) -> None:
 
 
 def _refresh_command() -> Command:
-    """The new sift rewrites the hooks. Run by the name that they have for it, which they keep."""
+    """The command that updates the hooks.
+
+    The new sift rewrites the hooks. Run by the name that they have for it, which they keep.
+    """
     by_name = os.path.basename(sys.argv[0]).removesuffix(".exe") == "sift"
     program = [os.path.abspath(sys.argv[0])] if by_name else [sys.executable, "-m", "sift"]
     return [*program, "init", "--refresh"]

@@ -46,31 +46,32 @@ def semantic() -> None:
 @_PROJECT
 def shadow(project: str) -> None:
     """Allow a checkout. Send eligible results and write receipts, but show the ordinary output."""
-    click.echo(_described(_facts(consent.store("shadow", state.project_of(project)))))
+    click.echo(_status_text(_facts(consent.store("shadow", state.project_of(project)))))
 
 
 @semantic.command(short_help="Send, and omit unrelated passages.")
 @_PROJECT
 def enable(project: str) -> None:
     """Allow a checkout. Send eligible results, and omit passages after saving the original."""
-    click.echo(_described(_facts(consent.store("select", state.project_of(project)))))
+    click.echo(_status_text(_facts(consent.store("select", state.project_of(project)))))
 
 
 @semantic.command(short_help="Send nothing, from any checkout.")
 def disable() -> None:
     """Send nothing, from any checkout. The list of allowed checkouts stays."""
-    click.echo(_described(_facts(consent.store("off", None))))
+    click.echo(_status_text(_facts(consent.store("off", None))))
 
 
 @semantic.command(short_help="Show the mode, the checkouts and the receipts.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def status(as_json: bool) -> None:
     """Show the mode, the allowed checkouts, and totals from the receipts. Nothing is sent."""
-    facts, totals = _facts(settings.load()), _totals(*receipts.load())
+    facts = _facts(settings.load())
+    totals = _totals(*receipts.load())
     if as_json:
         click.echo(json.dumps({"version": 1, **facts, "receipts": totals}, indent=2))
     else:
-        click.echo(layout.page([_described(facts), *_tabled(totals)]))
+        click.echo(layout.page([_status_text(facts), *_totals_table(totals)]))
 
 
 def _obstacle(check: Callable[[], object]) -> str | None:
@@ -87,15 +88,16 @@ def _facts(config: settings.Config) -> dict[str, Any]:
         **config.semantic_selection,
         "model": service.MODEL,
         "host": None if obstacles[1] else service.address().host,
-        "obstacles": [*filter(None, obstacles), *["disabled"] * (not config.enabled)],
+        "obstacles": list(filter(None, [*obstacles, None if config.enabled else "disabled"])),
     }
 
 
-def _described(facts: dict[str, Any]) -> str:
+def _status_text(facts: dict[str, Any]) -> str:
     lines = [f"Mode: {facts['mode']} ({_MODES[facts['mode']]})"]
     lines += [f"Allowed: {layout.printable(path)}" for path in facts["allowed_projects"]]
     if facts["mode"] != "off":
-        lines += [f"Model: {facts['model']} at {facts['host']}"] * bool(facts["host"])
+        if facts["host"]:
+            lines.append(f"Model: {facts['model']} at {facts['host']}")
         lines += [f"Nothing is sent while {_OBSTACLES[each]}." for each in facts["obstacles"]]
     return "\n".join(lines)
 
@@ -117,7 +119,7 @@ def _totals(found: list[receipts.Receipt], unreadable: int) -> dict[str, Any]:
     }
 
 
-def _tabled(totals: dict[str, Any]) -> list[str]:
+def _totals_table(totals: dict[str, Any]) -> list[str]:
     statuses = [[name, layout.number(count)] for name, count in totals["statuses"].items()]
     parts = [layout.table(["Receipts", "Count"], statuses, "<>") if statuses else "No receipts."]
     if totals["requests"]:

@@ -29,7 +29,8 @@ def decode(framed: str) -> str:
     if type(rows) is not int or listed[0] != "{":
         raise RestoreError("rows is not a count, or columns is not an object")
     found = json_text.parts(listed)
-    keys, columns = found[::2], [_column(value, rows) for value in found[1::2]]
+    keys = found[::2]
+    columns = [_column(value, rows) for value in found[1::2]]
     if keys and not rows:
         raise RestoreError("a table with no rows cannot have columns")
     cell_bytes = sum(frame.size("".join(cells)) * (rows // len(cells)) for cells in columns)

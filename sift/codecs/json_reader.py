@@ -31,7 +31,8 @@ class Reader:
         heading = _line(tokens)
         if not opening.endswith(" rows of ") or heading[-1:] != [":"]:
             raise RestoreError("a table must start with `N rows of SHAPE:`")
-        shape, rows = _shape(heading[:-1]), []
+        shape = _shape(heading[:-1])
+        rows = []
         for _ in range(int(opening.split()[0])):
             line = _line(tokens)
             rows.append("".join(line[: 2 * keyed]) + self._row(shape, line[2 * keyed :]))

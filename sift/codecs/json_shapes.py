@@ -16,7 +16,8 @@ def tabulate(objects: list[str]) -> tuple[str, list[list[str]]] | None:
     keys = _merged_keys(records)
     if not keys or 2 * sum(map(len, records)) < len(keys) * len(records):
         return None
-    shapes, columns = [], []
+    shapes = []
+    columns = []
     for key in keys:
         shape, more = _column([record.get(key, "") for record in records])
         shapes.append(shape)

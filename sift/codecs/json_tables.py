@@ -31,7 +31,8 @@ def decode(framed: str) -> str:
     from sift.codecs import json_reader
 
     tokens = iter(json_reader.tokens_of(frame.body(HEADER, framed)))
-    reader, parts = json_reader.Reader(), [""]
+    reader = json_reader.Reader()
+    parts = [""]
     for token in tokens:
         if token.endswith(" rows of "):
             token = ",".join(reader.table(token, tokens, keyed=parts[-1] == "{"))

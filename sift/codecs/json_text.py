@@ -38,7 +38,8 @@ def minified_or_none(text: str) -> str | None:
 
 def parts(container: str) -> list[str]:
     """A minified array's items, or an object's keys and values in turn."""
-    found, at = [], 1
+    found = []
+    at = 1
     while at < len(container) - 1:
         end = _read_value(container, at)[1]
         found.append(container[at:end])

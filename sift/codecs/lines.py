@@ -11,7 +11,9 @@ _BLOCK_COST = 32  # Bytes of ordinary text that cost as many tokens as opening a
 
 
 def encode(source: Source) -> Iterator[tuple[str, str]]:
-    lines, blocks, done = source.lines, [], 0
+    lines = source.lines
+    blocks = []
+    done = 0
     for prefix, start, end in source.prefix_groups:
         prefix = prefix.removesuffix("\n")
         if lines[end - 1] == prefix:
@@ -32,7 +34,8 @@ def _block(prefix: str, lines: list[str]) -> str:
 def decode(framed: str) -> str:
     lines = segments.split_after(frame.body(HEADER, framed, literal=True), "\n")
     blocks: list[tuple[str, list[str]]] = []
-    at = total = 0
+    at = 0
+    total = 0
     while at < len(lines):
         match frame.load(lines[at]):
             case [int(count), str(prefix)] if frame.is_count(count) and "\n" not in prefix:

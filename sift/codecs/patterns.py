@@ -56,7 +56,8 @@ def find(text: str, *, for_model: bool = False) -> list[Pattern]:
     if "\0" in text or text.count("\n") < (_RARE if _TIME.search(text) else _RARE_WITHOUT_TIME):
         return []
     parts = _VALUE.split(text)
-    shapes, values = "\0".join(parts[::2]).split("\n"), parts[1::2]
+    shapes = "\0".join(parts[::2]).split("\n")
+    values = parts[1::2]
     starts = list(accumulate((shape.count("\0") for shape in shapes), initial=0))
     groups = defaultdict(list)
     for at, shape in enumerate(shapes):
@@ -122,7 +123,10 @@ def _is_report(shape: str) -> bool:
 
 
 def _is_prose(shape: str) -> bool:
-    """Rows of bare values, as in a table or a diff, would only lose their layout."""
+    """Whether a shape has words.
+
+    Rows of bare values, as in a table or a diff, would only lose their layout.
+    """
     return sum(map(str.isalpha, shape)) >= 6 and not shape.startswith("[sift")
 
 
@@ -136,7 +140,9 @@ def _patterns(texts: list[str], rows: dict[int, list[str]], fewest: int) -> Iter
     for _ in range(_ROUNDS):
         if len(rows) < fewest:
             return
-        fitting, template, holes = rows, texts[0], []
+        fitting = rows
+        template = texts[0]
+        holes = []
         for column, after in enumerate(texts[1:]):
             [(value, uses)] = Counter([row[column] for row in fitting.values()]).most_common(1)
             # A misfit costs the constant text again, until there are enough for a template.

@@ -15,7 +15,9 @@ HEADER = (
 def encode(source: Source) -> Iterator[tuple[str, str]]:
     if not source.prefix_groups:
         return
-    lines, entries, done = source.lines, [], 0
+    lines = source.lines
+    entries = []
+    done = 0
     for prefix, start, end in source.prefix_groups:
         if done < start:
             entries.append(frame.quote("".join(lines[done:start])))

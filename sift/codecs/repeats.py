@@ -13,10 +13,13 @@ _MARK_COST = 32  # Bytes of ordinary text that cost as many tokens as a mark.
 
 
 def encode(source: Source) -> Iterator[tuple[str, str]]:
-    lines, parts, done = source.lines, [], 0
+    lines = source.lines
+    parts = []
+    done = 0
     for start, size, times in cycles.find(lines):
         if sum(map(len, lines[start : start + size])) * (times - 1) > _MARK_COST:
-            parts += [*lines[done : start + size], f"[{size} line{'s' * (size > 1)} ×{times}]\n"]
+            unit = "line" if size == 1 else "lines"
+            parts += [*lines[done : start + size], f"[{size} {unit} ×{times}]\n"]
             done = start + size * times
     # There is no escape for a line that looks like a mark, so such text is not offered.
     if parts and not ("×" in source.text and re.search(f"(?m)^{_MARK}", source.text)):

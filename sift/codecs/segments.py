@@ -27,7 +27,8 @@ def split_after(text: str, separator: str) -> list[str]:
 
 
 def shared_prefix(first: str, second: str, whole_words: bool) -> str:
-    low, high = 0, min(len(first), len(second))
+    low = 0
+    high = min(len(first), len(second))
     while low < high:
         middle = (low + high + 1) // 2
         if second.startswith(first[:middle]):

@@ -16,7 +16,8 @@ _SYMBOLS = "§¶†‡¤※■□▲△▶▷▼▽◆◇○◎●★☆♦♥�
 
 
 def encode(source: Source) -> Iterator[tuple[str, str]]:
-    text, plans = source.text, source.plans
+    text = source.text
+    plans = source.plans
     if (
         not source.whole_words
         and frame.size(text) <= MAX_COMMA_BYTES
@@ -26,7 +27,8 @@ def encode(source: Source) -> Iterator[tuple[str, str]]:
     unused = [symbol for symbol in _SYMBOLS if symbol not in text][:MAX_SYMBOLS]
     for plan in plans:
         best = sorted(plan.shared, key=lambda part: (1 - plan.shared[part]) * len(part))
-        symbols, entries = {}, []
+        symbols = {}
+        entries = []
         for part, symbol in zip(best, unused, strict=False):
             value = part.removesuffix("\n") if source.whole_words else part  # Lines stay lines.
             symbols[part] = symbol + part[len(value) :]

@@ -89,7 +89,10 @@ def csv_text(rows: list[list[object]]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text."""
+    """Keep a cell from being a formula.
+
+    A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text.
+    """
     if not isinstance(cell, str):
         return cell
     risky = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(tuple("\t\r\n"))

@@ -30,18 +30,21 @@ def moment(time_ms: int) -> str:
 
 
 def bar(value: int, most: int, width: int) -> str:
-    """Anything above zero gets at least a sliver."""
+    """A bar for a chart. Anything above zero gets at least a sliver."""
     full, rest = divmod(max(8 * width * value // most, 1) if value > 0 else 0, 8)
     return ("█" * full + _EIGHTHS[rest]).rstrip()
 
 
 def printable(label: str) -> str:
-    """A label comes from a file name or a client, and must not drive the terminal."""
+    """Text without control codes.
+
+    A label comes from a file name or a client, and must not drive the terminal.
+    """
     return "".join(char if char.isprintable() else "?" for char in label)
 
 
 def table(heads: list[str], rows: list[list[str]], align: str) -> str:
-    """`align` has `<` or `>` for each column."""
+    """Lay out rows under their heads. `align` has `<` or `>` for each column."""
     lines = [heads, *([printable(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     head, *body = (

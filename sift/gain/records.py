@@ -60,7 +60,10 @@ class Record:
 
     @property
     def saved_tokens(self) -> int | None:
-        """Negative for an extra call, since the model would have read none of it."""
+        """The tokens saved.
+
+        Negative for an extra call, since the model would have read none of it.
+        """
         if self.extra:
             return -(self.output_tokens or 0) - self.passed_tokens
         if self.input_tokens is None or self.output_tokens is None:

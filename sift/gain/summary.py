@@ -20,7 +20,10 @@ _HOUR_MS = 3_600_000
 
 @dataclass
 class Totals:
-    """`input_tokens` and `output_tokens` cover the measured results; `all_tokens` covers all."""
+    """Sums over results.
+
+    `input_tokens` and `output_tokens` cover the measured results; `all_tokens` covers all.
+    """
 
     runs: int = 0
     input_tokens: int = 0
@@ -75,7 +78,7 @@ class Totals:
 
     @property
     def saved_tokens(self) -> int:
-        """Less what recalls and repeated calls brought in."""
+        """The saving, less what recalls and repeated calls brought in."""
         return self.input_tokens - self.output_tokens
 
     @property

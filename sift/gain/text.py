@@ -33,7 +33,7 @@ _EXTRA_CALLS = {"recall": "recall", "repeat": "repeated call"}
 def render(report: Report, *, graph: bool) -> str:
     if report.totals.runs:
         parts = [_headline(report), _hosts(report.hosts), _tiers(report.totals)]
-        parts += [_savers(report.commands), _unmeasured(report.commands)]
+        parts += [_commands_table(report.commands), _unmeasured(report.commands)]
         parts += [_periods(kind, buckets, graph) for kind, buckets in report.periods.items()]
         parts.append(_history(report.history) if report.history else "")
         parts.append(_footnote(report.totals))
@@ -118,7 +118,7 @@ def _footnote(totals: Totals) -> str:
     return note
 
 
-def _savers(commands: dict[str, Totals]) -> str:
+def _commands_table(commands: dict[str, Totals]) -> str:
     rows = [(name, totals) for name, totals in commands.items() if totals.sized_results]
     if len(rows) > _TOP + 1:  # Fold the rest into one row, so that the rows add up to the total.
         rest = [totals for _, totals in rows[_TOP:]]
@@ -174,7 +174,7 @@ def _history(records: list[Record]) -> str:
             record.source,
             number(record.exit_code),
             *_before_and_after(record),
-            record.extra or record.unmeasured or _how(record),
+            record.extra or record.unmeasured or _means_of_saving(record),
         ]
         for record in records
     ]
@@ -189,6 +189,6 @@ def _before_and_after(record: Record) -> list[str]:
     return [number(before), number((record.output_tokens or 0) + record.passed_tokens)]
 
 
-def _how(record: Record) -> str:
+def _means_of_saving(record: Record) -> str:
     tiers = [tier for tier in ("memory", "numbers") if tier in record.by_tier()]
     return record.presenter or record.encoding or ", ".join(tiers) or "unchanged"

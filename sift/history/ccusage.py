@@ -62,7 +62,8 @@ def parse(text: str) -> Export:
     if document.get("totals") is None:
         return Export(sections, None, [])
     given = _object(document["totals"], "totals")
-    totals, unpriced = _usage(given, "totals"), given.get("unpricedmodels") or []
+    totals = _usage(given, "totals")
+    unpriced = given.get("unpricedmodels") or []
     if not isinstance(unpriced, list) or not all(isinstance(name, str) for name in unpriced):
         raise ExportError("totals: unpricedModels must be a list of strings")
     for name, rows in sections.items():
@@ -132,7 +133,10 @@ def _amount(members: dict[str, object], key: str, where: str) -> float | None:
 
 
 def _check_sum(parts: Sequence[float | None], total: float | None, what: str, of: str) -> None:
-    """With a part missing, the rest can only be held to not passing the total."""
+    """Check that rows add up to their total.
+
+    With a part missing, the rest can only be held to not passing the total.
+    """
     if total is None:
         return
     known = sum(part for part in parts if part is not None)

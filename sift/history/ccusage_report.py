@@ -30,7 +30,7 @@ def as_json(export: Export) -> str:
 
 
 def as_csv(export: Export, section: str) -> str:
-    """One section and no totals, so that each column can be summed."""
+    """The rows as CSV. One section and no totals, so that each column can be summed."""
     unpriced = " ".join(export.unpriced_models)
     rows = [[section, *_members(row).values(), unpriced] for row in export.sections[section]]
     return csv_text([["section", *_COLUMNS, "unpriced_models"], *rows])

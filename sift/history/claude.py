@@ -47,7 +47,8 @@ class Reader:
                 self._calls.add(text_at(block, "id"), _call(row, block))
             elif kinds == ("user", "tool_result"):
                 if result := self._calls.pop(text_at(block, "tool_use_id"), None):
-                    self._skipped["media"] += results.has_media(block, "content")
+                    if results.has_media(block, "content"):
+                        self._skipped["media"] += 1
                     result.context = self._context(agent, text_at(row, "timestamp"))
                     yield _answered(result, block)
                 else:
@@ -67,8 +68,10 @@ class Reader:
 
 
 def _call(row: Row, block: Row) -> Result:
-    tool, given = text_at(block, "name"), row_at(block, "input")
-    time, cwd = text_at(row, "timestamp"), text_at(row, "cwd")
+    tool = text_at(block, "name")
+    given = row_at(block, "input")
+    time = text_at(row, "timestamp")
+    cwd = text_at(row, "cwd")
     result = Result("claude", text_at(block, "id"), tool, time, cwd)
     result.request = {"tool": tool, "kind": _KINDS.get(tool, "other")}
     result.reachable = tool in _KINDS or tool.startswith("mcp__")
@@ -82,9 +85,11 @@ def _call(row: Row, block: Row) -> Result:
 
 
 def _answered(result: Result, block: Row) -> Result:
-    text, failed = results.content_at(block, "content"), block.get("is_error") is True
+    text = results.content_at(block, "content")
+    failed = block.get("is_error") is True
     if failed and result.tool in _SHELLS and (status := _EXIT.match(text)):
-        result.header, text = status[0], text[status.end() :]
+        result.header = status[0]
+        text = text[status.end() :]
         result.request["exit_code"] = int(status[1])
     elif failed:
         result.reachable = False  # A refusal or a tool's own error, which is no command output.
@@ -96,7 +101,9 @@ def _answered(result: Result, block: Row) -> Result:
         text = output
     result.text = text
     if text.startswith("<persisted-output>"):  # A preview, of a whole that is not in the history.
-        result.cut, result.obstacle = True, "cut"
+        result.cut = True
+        result.obstacle = "cut"
     elif _CUT.search(text):  # A hook would get the same cut text.
-        result.cut, result.request["complete"] = True, False
+        result.cut = True
+        result.request["complete"] = False
     return result

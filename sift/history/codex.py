@@ -63,8 +63,10 @@ class Reader:
         self._compactions = 0
 
     def read(self, row: Row) -> Iterator[Result]:
-        payload, time = row_at(row, "payload"), text_at(row, "timestamp")
-        kind, item = text_at(payload, "type"), row_at(payload, "item")
+        payload = row_at(row, "payload")
+        time = text_at(row, "timestamp")
+        kind = text_at(payload, "type")
+        item = row_at(payload, "item")
         if row["type"] in ("session_meta", "turn_context"):
             self._cwd = text_at(payload, "cwd") or self._cwd
         elif row["type"] == "compacted":
@@ -74,38 +76,44 @@ class Reader:
             "item_completed",
             "CommandExecution",
         ):
-            yield from self._ran(_execution(item, time, self._cwd))
+            yield from self._read_execution(_execution(item, time, self._cwd))
         elif row["type"] != "response_item":
             return
         elif kind in ("function_call", "custom_tool_call"):
-            self._called(payload, time)
+            self._read_call(payload, time)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            yield from self._returned(payload)
+            yield from self._read_output(payload)
 
     def finish(self) -> Iterator[Result]:
         for call in self._calls.values():
-            self._skipped["calls_without_result"] += not call.runs
+            if not call.runs:
+                self._skipped["calls_without_result"] += 1
             yield from map(_within_limit, call.runs)
 
-    def _called(self, payload: Row, time: str) -> None:
-        tool, given = text_at(payload, "name"), _arguments(payload)
+    def _read_call(self, payload: Row, time: str) -> None:
+        tool = text_at(payload, "name")
+        given = _arguments(payload)
         result = Result("codex", text_at(payload, "call_id"), tool, time, self._cwd)
-        result.request, result.reachable = {"kind": "other", "tool": tool}, False
+        result.request = {"kind": "other", "tool": tool}
+        result.reachable = False
         if f"{text_at(payload, 'namespace')}{tool}".startswith("mcp__"):
-            result.reachable, result.room = True, cuts.CODEX_ROOM
+            result.reachable = True
+            result.room = cuts.CODEX_ROOM
         elif tool in _SHELLS:
             _set_command(result, given.get(_SHELLS[tool]))
             result.cwd = text_at(given, "workdir") or result.cwd
         elif tool == "write_stdin" and (first := self._processes.get(str(given.get("session_id")))):
-            result.request, result.reachable = dict(first.request), first.reachable
-            result.cwd, result.obstacle = first.cwd, "slow"
+            result.request = dict(first.request)
+            result.reachable = first.reachable
+            result.cwd = first.cwd
+            result.obstacle = "slow"
         self._calls.add(result.id, call := _Call(result))
         if tool in ("exec", "wait"):  # In code mode a script runs the commands.
             self._script = call
         if tool == "exec":
             call.only_prints = _only_prints(text_at(payload, "input"))
 
-    def _ran(self, run: Result) -> Iterator[Result]:
+    def _read_execution(self, run: Result) -> Iterator[Result]:
         if run.id in self._answered:
             return
         call = self._calls.get(run.id) or self._script
@@ -117,12 +125,14 @@ class Reader:
             run.context = str(self._compactions)
         call.runs.append(run)
 
-    def _returned(self, payload: Row) -> Iterator[Result]:
+    def _read_output(self, payload: Row) -> Iterator[Result]:
         if (call := self._calls.pop(text_at(payload, "call_id"), None)) is None:
             self._skipped["results_without_call"] += 1
             return
-        self._skipped["media"] += results.has_media(payload, "output")
-        result, text = call.result, results.content_at(payload, "output")
+        if results.has_media(payload, "output"):
+            self._skipped["media"] += 1
+        result = call.result
+        text = results.content_at(payload, "output")
         result.header = header[0] if (header := _HEADER.match(text)) else ""
         result.text = text[len(result.header) :]
         result.cut = bool(_CUT.search(result.text))
@@ -172,7 +182,8 @@ def _only_prints(script: str) -> bool:
 
 def _execution(item: Row, time: str, cwd: str) -> Result:
     run = Result("codex", text_at(item, "id"), "exec_command", time, _path(item) or cwd)
-    run.text, run.reachable = text_at(item, "aggregated_output"), False
+    run.text = text_at(item, "aggregated_output")
+    run.reachable = False
     _set_command(run, item.get("command"))
     if type(status := item.get("exit_code")) is int:
         run.request["exit_code"] = status
@@ -203,7 +214,8 @@ def _replaced(run: Result, read: Result) -> Result:
     """A direct call that is not wrapped. The hook gets the text that the model got."""
     found = replace(run, tool=read.tool, header=read.header, text=read.text, cut=read.cut)
     found.request["complete"] = not read.cut
-    found.reachable, found.room = "exit_code" in run.request, cuts.CODEX_ROOM
+    found.reachable = "exit_code" in run.request
+    found.room = cuts.CODEX_ROOM
     return found
 
 
@@ -224,7 +236,8 @@ def _from_script(script: Result, runs: list[Result]) -> Iterator[Result]:
         elif script.cut and len(runs) == 1:
             found = _as_read(run, replace(script, tool=run.tool, header=""))
             found.escaped = script.text.count("\\n") > script.text.count("\n")
-            script.text, script.cut = "", False
+            script.text = ""
+            script.cut = False
             yield found
         else:
             yield replace(run, text="")

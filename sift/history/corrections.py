@@ -63,7 +63,8 @@ class Corrections:
 
 
 def _attempt(result: Result) -> _Attempt | None:
-    line, status = result.request["command"], result.request["exit_code"]
+    line = result.request["command"]
+    status = result.request["exit_code"]
     pipelines = families.commands(line) or []
     if len(pipelines) != 1 or not (chain := launchers.chain(argv := pipelines[0][0])):
         return None

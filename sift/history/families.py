@@ -56,7 +56,10 @@ def commands(line: str) -> list[shell.Pipeline] | None:
 
 @lru_cache(maxsize=256)
 def of_line(line: str, *, found: bool = True) -> str:
-    """`found` is false after status 127, when the first word may be anything at all."""
+    """A shell line's name in a report.
+
+    `found` is false after status 127, when the first word may be anything at all.
+    """
     if not (pipelines := commands(line)):
         return COMPLEX
     names = {_of_pipeline(stages, found) for stages in pipelines}

@@ -27,7 +27,10 @@ class Outcome:
 
 
 def config() -> Config:
-    """The user's exclusions hold. A budget would store originals, and is no compaction."""
+    """The settings for a replay.
+
+    The user's exclusions hold. A budget would store originals, and is no compaction.
+    """
     found = settings.load()
     found.enabled = True
     found.max_tokens = None

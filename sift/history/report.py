@@ -87,8 +87,8 @@ def as_text(report: Report) -> str:
         [
             _headline(report),
             _hosts(report),
-            _spending("Tool", report.tools, everything),
-            _spending("Command", report.commands, everything),
+            _tokens_table("Tool", report.tools, everything),
+            _tokens_table("Command", report.commands, everything),
             _no_presenter(report),
             _no_saving(report),
             _suggestions(report),
@@ -147,7 +147,7 @@ def _with_share(part: int, whole: int) -> list[str]:
 
 
 def _top(table: Table) -> list[tuple[str, Totals]]:
-    """The rest is folded into one row, so that the rows add up to the total."""
+    """The largest rows. The rest is folded into one row, so that the rows add up to the total."""
     rows = table.ranked()
     if len(rows) <= _TOP + 1:
         return rows
@@ -157,7 +157,7 @@ def _top(table: Table) -> list[tuple[str, Totals]]:
     return [*rows[:_TOP], (f"({len(rows) - _TOP} others)", others)]
 
 
-def _spending(head: str, table: Table, everything: int) -> str:
+def _tokens_table(head: str, table: Table, everything: int) -> str:
     cells = [
         [
             name,

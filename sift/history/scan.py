@@ -59,7 +59,7 @@ def _reason_to_skip(entry: os.DirEntry[str], depth: int) -> str | None:
 
 
 def results(path: str, skipped: Counter[str], advance: Callable[[int], None]) -> Iterator[Result]:
-    """`advance` is told of each run of bytes that has been read."""
+    """The tool results in one file. `advance` is told of each run of bytes that has been read."""
     readers: list[claude.Reader | codex.Reader] = [claude.Reader(skipped), codex.Reader(skipped)]
     by_type = {name: reader for reader in readers for name in reader.TYPES}
     try:

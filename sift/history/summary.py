@@ -103,7 +103,10 @@ class Report:
 
 
 class _Seen:
-    """Resuming or forking a conversation copies its rows into a new file."""
+    """Knows a result that it has met before.
+
+    Resuming or forking a conversation copies its rows into a new file.
+    """
 
     def __init__(self) -> None:
         self._newer: set[int] = set()
@@ -114,7 +117,8 @@ class _Seen:
         if mark in self._newer or mark in self._older:
             return True
         if len(self._newer) >= REMEMBERED:
-            self._older, self._newer = self._newer, set()
+            self._older = self._newer
+            self._newer = set()
         self._newer.add(mark)
         return False
 

@@ -78,7 +78,8 @@ class Context:
         # Dropping forgotten results from the index in large steps keeps the cost linear.
         if self.size > self._held * 3 // 2:
             self._rebuild(self._results.values())
-        result = self._results[call.id] = Result(call, lines)
+        result = Result(call, lines)
+        self._results[call.id] = result
         self._by_subject.setdefault(call.subject, []).append(result)
         self._held += len(lines)
         self._enter(result)
@@ -163,7 +164,8 @@ def _grown(lines: Lines, at: int, floor: int, source: Result, there: int) -> Run
     """The longest run around line `at`, going back no further than `floor`."""
     earlier = source.lines
     shift = there - at
-    start = end = at
+    start = at
+    end = start
     last = min(len(lines), len(earlier) - shift)
     while end < last and lines.repeats(end, earlier, end + shift):
         end += 1

@@ -26,7 +26,8 @@ class Reply:
         """`text` without what the context holds. `whole_only` asks for one note or none."""
         self._text = text
         texts, ending = _split(text)
-        lines = self._lines = Lines(texts, self.call.numbering)
+        lines = Lines(texts, self.call.numbering)
+        self._lines = lines
         self.may_thin = self.may_thin and numbers.can_thin(texts)
         key = self._request_key(lines)
         self.is_repeat = self.context.redeem(key, self._content_key(lines))

@@ -19,7 +19,8 @@ def serve(version: int, lines: Iterable[bytes], send: Callable[[bytes], None]) -
             reply = answer(found)
         except Exception as error:  # One bad request must not end a host's only worker.
             known = isinstance(error, SiftError | OSError)
-            reply, status = {"error": str(error) if known else f"internal error: {error!r}"}, 1
+            reply = {"error": str(error) if known else f"internal error: {error!r}"}
+            status = 1
         echo = f'"id":{request.spelled_id(found)},' if version > 1 else ""
         # ASCII only, so that no client's idea of a line end can split a reply.
         body = json.dumps(reply, separators=(",", ":"))[1:]

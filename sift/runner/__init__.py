@@ -33,7 +33,9 @@ def run(
     view: "View | None" = None,
     origin: pipeline.Origin | None = None,
 ) -> int:
-    """The child's exit status, or minus the signal that ended it. May replace this process.
+    """Run a command, and show its output.
+
+    The child's exit status, or minus the signal that ended it. May replace this process.
 
     A `view` takes the pipeline's place for each stream. It was asked for, so no setting stops it.
     An `origin` is for a caller that knows what `argv` really runs, and that a model reads it.
@@ -153,7 +155,9 @@ def _finish(
     else:
         try:
             child.raise_on_signal(True)
-            shown = _viewed(streams, view) if view else pipeline.process(streams, origin, config)
+            shown = (
+                _apply_view(streams, view) if view else pipeline.process(streams, origin, config)
+            )
             child.raise_on_signal(False)
         except KeyboardInterrupt:
             shown = pipeline.Shown(streams, "signal")
@@ -166,7 +170,7 @@ def _finish(
     return shown
 
 
-def _viewed(streams: list[bytes], view: "View") -> pipeline.Shown:
+def _apply_view(streams: list[bytes], view: "View") -> pipeline.Shown:
     try:
         return pipeline.Shown(list(map(view, streams)), "view")
     except Exception:

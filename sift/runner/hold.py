@@ -126,5 +126,6 @@ class Hold:
         self._mid_line |= {fd for fd, data in last.items() if not data.endswith(b"\n")}
         self._chunks = []
         self._size = 0
-        self._deadline = self._silent_at = None
+        self._deadline = None
+        self._silent_at = None
         self.whole = False

@@ -64,7 +64,10 @@ def become(path: str, argv: list[str]) -> "NoReturn":
 
 
 def _restore_locale() -> None:
-    """In the C locale, Python sets LC_CTYPE. The kernel still knows what we were given."""
+    """Give LC_CTYPE the value that we were started with.
+
+    In the C locale, Python sets LC_CTYPE. The kernel still knows what we were given.
+    """
     if os.environ.get("LC_CTYPE") not in _COERCED:
         return
     try:

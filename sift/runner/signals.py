@@ -26,7 +26,10 @@ _PATIENCE = 2  # Seconds that a stalled reader can keep us after the child died 
 
 
 def restore_defaults() -> None:
-    """Python ignores these two, and a program inherits what is ignored."""
+    """Give SIGPIPE and SIGXFSZ their default actions back.
+
+    Python ignores these two, and a program inherits what is ignored.
+    """
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
 
@@ -116,7 +119,9 @@ class Forwarder:
         """End the sentinel, and give the signal that had already ended it, or 0."""
         if self._sentinel is None:
             return 0
-        (pid, writer), self._sentinel, self.guarded = self._sentinel, None, False
+        pid, writer = self._sentinel
+        self._sentinel = None
+        self.guarded = False
         try:
             os.write(writer, b"\n")
         except BrokenPipeError:
@@ -128,7 +133,8 @@ class Forwarder:
 
     def _on_signal(self, number: int, _frame: object) -> None:
         if number in _ENDING:
-            self.interrupted, self._last = True, number
+            self.interrupted = True
+            self._last = number
         if self._status is None:
             if self._dismiss() != number:
                 self._family = self._descendants() if number in _ENDING else self._family
@@ -141,7 +147,10 @@ class Forwarder:
                 raise KeyboardInterrupt
 
     def _on_child(self, *_: object) -> None:
-        """Do not outlive a signalled command for long because our reader has stopped reading."""
+        """Start a time limit once a signalled command has ended.
+
+        Do not outlive a signalled command for long because our reader has stopped reading.
+        """
         if self.interrupted:
             signal.signal(signal.SIGALRM, self._on_alarm)
             signal.alarm(_PATIENCE)
@@ -162,7 +171,8 @@ class Forwarder:
 
     def _end_family(self) -> None:
         """Pass the signal to what the child left behind, unless that moved to its own group."""
-        family, self._family = self._family, []
+        family = self._family
+        self._family = []
         for process in family:
             try:
                 if process.is_running() and os.getpgid(process.pid) == os.getpgrp():

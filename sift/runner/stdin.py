@@ -13,7 +13,7 @@ _POLL = 0.1  # How soon a signal is noticed.
 
 
 def filter_input(compact: Callable[[bytes], bytes], *, capture: bool) -> int:
-    """0, or minus the signal that ended it."""
+    """Compact standard input. The status is 0, or minus the signal that ended it."""
     outlet = Outlet()
     hold = Hold(outlet, None if capture else WINDOW)
     caught: list[int] = []

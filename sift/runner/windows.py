@@ -28,7 +28,10 @@ def _handle(fd: int) -> wintypes.HANDLE:
 
 
 def is_terminal(fd: int) -> bool:
-    """`isatty` is also true of NUL, which hosts give a command as its input."""
+    """Whether a stream is a console.
+
+    `isatty` is also true of NUL, which hosts give a command as its input.
+    """
     return bool(_kernel.GetConsoleMode(_handle(fd), ctypes.byref(wintypes.DWORD())))
 
 
@@ -72,7 +75,9 @@ class _Limits(ctypes.Structure):  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 class _Job:
     """Ends the command's whole tree if we are terminated, which no handler could do."""
 
-    _KILL_ON_CLOSE, _BREAKAWAY_OK, _EXTENDED_LIMITS = 0x2000, 0x800, 9
+    _KILL_ON_CLOSE = 0x2000
+    _BREAKAWAY_OK = 0x800
+    _EXTENDED_LIMITS = 9
 
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         # We stay outside it: from inside, the command would also join the job of the launcher that
@@ -95,7 +100,8 @@ class Child:
     def __init__(self, path: str, argv: list[str], targets: list[int]) -> None:
         """With one target, the child's stdout and stderr share a pipe; with none, it has ours."""
         self.status: int | None = None
-        self.interrupted = self._raising = False
+        self.interrupted = False
+        self._raising = False
         self.pipes: dict[int, int] = {}
         self._nap = 0.0
         writers: list[int] = []

@@ -25,7 +25,10 @@ def required(task: str, passages: list[str]) -> set[int]:
 
 
 def framed(passages: list[str], kept: set[int], recall: str) -> str:
-    """The notice comes first, so that it survives a host's own cut."""
+    """The kept passages, with a notice and a mark at each gap.
+
+    The notice comes first, so that it survives a host's own cut.
+    """
     omitted = [name(at) for at in range(len(passages)) if at not in kept]
     shown = (
         f"[sift INCOMPLETE: omitted {len(omitted)} of {len(passages)} passages as unrelated to the"
@@ -38,6 +41,8 @@ def framed(passages: list[str], kept: set[int], recall: str) -> str:
             shown += text
         else:
             last = line + text.removesuffix("\n").count("\n")
-            shown += "\n" * (not shown.endswith("\n")) + f"[sift omitted lines {line}-{last}]\n"
+            if not shown.endswith("\n"):
+                shown += "\n"
+            shown += f"[sift omitted lines {line}-{last}]\n"
         line += text.count("\n")
     return shown

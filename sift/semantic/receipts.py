@@ -36,7 +36,7 @@ def path() -> str:
 
 
 def write(receipt: Receipt) -> None:
-    """Best effort, like the usage history."""
+    """Append a receipt. Best effort, like the usage history."""
     known = {name: value for name, value in asdict(receipt).items() if value is not None}
     line = json.dumps({"version": VERSION, **known}, separators=(",", ":"))
     try:

@@ -37,8 +37,8 @@ def improve(search: Search, ordinary: Shown, origin: Origin, config: Config) -> 
         if (checkout := consent.allowed_checkout(origin.directory, config)) is None:
             return ordinary
         receipt.ordinary_tokens = ordinary.output_tokens
-        task, texts = _eligible(search, origin, checkout)
-        kept = _judged(task, texts, receipt)
+        task, texts = _check_eligible(search, origin, checkout)
+        kept = _passages_to_keep(task, texts, receipt)
         shown = _selected(texts, kept, ordinary, origin, config, receipt)
         receipt.status = "selected"
     except Declined as declined:
@@ -50,7 +50,7 @@ def improve(search: Search, ordinary: Shown, origin: Origin, config: Config) -> 
     return shown
 
 
-def _eligible(search: Search, origin: Origin, checkout: Path) -> tuple[str, list[str]]:
+def _check_eligible(search: Search, origin: Origin, checkout: Path) -> tuple[str, list[str]]:
     texts = search.passages or []
     if not consent.is_inside(search.path or "", origin.directory, checkout):
         raise Declined("path_outside")
@@ -65,16 +65,20 @@ def _eligible(search: Search, origin: Origin, checkout: Path) -> tuple[str, list
     return search.task, texts
 
 
-def _judged(task: str, texts: list[str], receipt: Receipt) -> set[int]:
+def _passages_to_keep(task: str, texts: list[str], receipt: Receipt) -> set[int]:
     """The passages to keep."""
-    secret, url, body = service.key(), service.address(), service.question(task, texts)
+    secret = service.key()
+    url = service.address()
+    body = service.question(task, texts)
     if secret in task or secret in "".join(texts):  # Saving the original would put it in a file.
         raise Declined("key_in_text")
     required = passages.required(task, texts)
-    receipt.passages, receipt.required = len(texts), len(required)
+    receipt.passages = len(texts)
+    receipt.required = len(required)
     if len(required) == len(texts):
         raise Declined("all_required")
-    receipt.model, started = service.MODEL, time.monotonic()
+    receipt.model = service.MODEL
+    started = time.monotonic()
     try:
         verdict = service.verdict(service.post(url, secret, body), len(texts))
     finally:
@@ -102,9 +106,12 @@ def _selected(
     def winning(recall: str) -> Shown:
         frame = passages.framed(texts, kept, recall)
         shown = Shown([frame.encode()])
-        shown.reversible, shown.presenter, shown.recall = False, "semantic", recall
+        shown.reversible = False
+        shown.presenter = "semantic"
+        shown.recall = recall
         shown.input_tokens = ordinary.input_tokens
-        shown.output_tokens = receipt.semantic_tokens = tokens.count(frame)
+        shown.output_tokens = tokens.count(frame)
+        receipt.semantic_tokens = shown.output_tokens
         if len(shown.streams[0]) > most_bytes or shown.output_tokens >= ordinary.output_tokens:
             raise Declined("not_smaller")
         return shown

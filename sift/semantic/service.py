@@ -131,7 +131,10 @@ def _received(response: httpx.Response) -> bytes:
 
 
 def verdict(reply: bytes, count: int) -> Verdict:
-    """Every question must have its answer: a gap is never read as a no."""
+    """Read the service's answers.
+
+    Every question must have its answer: a gap is never read as a no.
+    """
     try:
         found = orjson.loads(reply)
         scores = [

@@ -37,7 +37,7 @@ def open_private(path: str, flags: int) -> int:
 
 
 def write_whole(path: str, parts: list[bytes]) -> None:
-    """Nobody ever sees a part of the file."""
+    """Write a file atomically. Nobody ever sees a part of the file."""
     partial = f"{path}.{os.getpid()}.partial"
     fd = open_private(partial, os.O_WRONLY | os.O_TRUNC)
     try:
@@ -50,7 +50,7 @@ def write_whole(path: str, parts: list[bytes]) -> None:
 
 
 def append_line(path: str, line: bytes) -> int:
-    """Gives the file's new size."""
+    """Append one line. Gives the file's new size."""
     fd = open_private(path, os.O_RDWR | os.O_APPEND)
     try:
         if size := os.lseek(fd, 0, os.SEEK_END):
@@ -73,9 +73,11 @@ def project_of(directory: str) -> str | None:
     """The root of the checkout that holds `directory`, or outside git the directory itself."""
     if not os.path.isdir(directory):
         return None
-    start = here = os.path.realpath(directory)
+    start = os.path.realpath(directory)
+    here = start
     while not os.path.exists(os.path.join(here, ".git")):  # A file, in a linked worktree.
-        here, below = os.path.dirname(here), here
+        below = here
+        here = os.path.dirname(here)
         if here == below:
             return start
     return here

@@ -7,7 +7,8 @@ from sift.state import config, spool, usage
 
 
 def collect() -> None:
-    records, saved = spool.names(spool.USAGE), spool.names(spool.ORIGINAL)
+    records = spool.names(spool.USAGE)
+    saved = spool.names(spool.ORIGINAL)
     if not records and not saved:
         return
     from sift.state import originals

@@ -57,10 +57,14 @@ def load(unknown: list[str] | None = None) -> Config:
 
 
 def load_or_off() -> Config:
-    """A broken file may have excluded this command or forbidden records, so do neither."""
+    """The settings, or with a broken file those that turn sift off.
+
+    A broken file may have excluded this command or forbidden records, so do neither.
+    """
     try:
         return load()
     except ConfigError:
         config = Config()
-        config.enabled = config.record_usage = False
+        config.enabled = False
+        config.record_usage = False
         return config

@@ -83,7 +83,10 @@ def _spelled(document: Document, key: str) -> list[str]:
 
 
 def _edit(change: Callable[[Document], None]) -> bool:
-    """Whether the file changed. One that is not JSON is never written over."""
+    """Apply a change to config.json.
+
+    Whether the file changed. One that is not JSON is never written over.
+    """
     target = Path(os.path.realpath(settings.path()))  # A link into someone's dotfiles stays.
     with Lock(os.path.join(state.state_dir(), "config.lock"), _LOCK_SECONDS):
         data = target.read_bytes() if target.exists() else b""

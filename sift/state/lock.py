@@ -8,7 +8,10 @@ from sift import state
 
 
 class Lock:
-    """Raises TimeoutError when it is still busy after `patience` seconds."""
+    """A lock between processes.
+
+    Raises TimeoutError when it is still busy after `patience` seconds.
+    """
 
     def __init__(self, path: str, patience: float) -> None:
         self._path = path

@@ -54,7 +54,9 @@ def save(
     *,
     cited: bool = False,
 ) -> str | None:
-    """The new id, once all of the original is stored. None if it is too large or cannot be.
+    """Store an original.
+
+    The new id, once all of the original is stored. None if it is too large or cannot be.
 
     An id that is `cited` in output comes from the content, so that equal input gives equal output.
     """
@@ -92,10 +94,12 @@ def store(name: str, parts: list[bytes], config: Config) -> None:
 
 def _prune(newest: str, config: Config) -> None:
     """Keep the most recent originals that fit the caps."""
-    kept = size = 0
+    kept = 0
+    size = 0
     oldest_ms = int(time.time() - min(config.originals_max_days, 36_500) * _DAY) * 1000
     for entry in sorted(entries(), key=lambda entry: entry.id != newest):
-        kept, size = kept + 1, size + entry.stdout_bytes + entry.stderr_bytes
+        kept = kept + 1
+        size = size + entry.stdout_bytes + entry.stderr_bytes
         over = kept > config.originals_max_entries or size > config.originals_max_bytes
         if over or entry.time_ms < oldest_ms:
             _remove(_path(entry.id), older_than=0)
@@ -141,7 +145,8 @@ def read(prefix: str, *, stderr: bool = False) -> bytes:
     if len(names) > 1:
         raise RecallError(f"{prefix!r} starts {len(names)} ids, such as {names[0]} and {names[1]}")
     with open(paths[names[0]], "rb") as file:
-        entry, data = Entry(names[0], file.readline(4096)), file.read()
+        entry = Entry(names[0], file.readline(4096))
+        data = file.read()
     if len(data) != entry.stdout_bytes + entry.stderr_bytes:
         raise RecallError(f"original {entry.id} is damaged")
     return data[entry.stdout_bytes :] if stderr else data[: entry.stdout_bytes]

@@ -18,7 +18,10 @@ def paths() -> tuple[str, str]:
 
 
 def record(source: str, command: str, directory: str, **fields: str | int | None) -> None:
-    """Best effort: a history that cannot be written must not disturb the command."""
+    """Add a result to the usage history.
+
+    Best effort: a history that cannot be written must not disturb the command.
+    """
     try:
         fields = {
             "version": VERSION,

@@ -26,7 +26,8 @@ class _Costs(dict[str, int]):
         if self.characters > _CACHED_CHARACTERS:
             self.clear()
             self.characters = len(piece)
-        cost = self[piece] = self._cost(piece)
+        cost = self._cost(piece)
+        self[piece] = cost
         return cost
 
     def _cost(self, piece: str) -> int:
@@ -71,7 +72,8 @@ def count(text: str, ceiling: float = float("inf")) -> int:
     """The tokens in `text`. A count above `ceiling` may stop early, and is then a lower bound."""
     costs = _costs()
     costs.effort = 0
-    total = start = 0
+    total = 0
+    start = 0
     while start < len(text) and total <= ceiling:
         end = split.next_seam(text, start + _CHUNK)
         if total + (end - start) // _LONGEST_TOKEN > ceiling:
@@ -83,7 +85,9 @@ def count(text: str, ceiling: float = float("inf")) -> int:
 
 def is_slow(text: str) -> bool:
     """Whether over 256K characters lie in huge pieces, which take about a second a megabyte."""
-    stride, window, most = 4096, 256, 64
+    stride = 4096
+    window = 256
+    most = 64
     if len(text) <= stride * most:
         return False
     classes = _costs().table.classes

@@ -45,5 +45,6 @@ class Table:
         return UNRANKED
 
     def ranks(self) -> dict[bytes, int]:
-        file, starts = self._file, self._starts.tolist()
+        file = self._file
+        starts = self._starts.tolist()
         return {file[starts[rank] : starts[rank + 1]]: rank for rank in range(SIZE)}

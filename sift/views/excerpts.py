@@ -29,7 +29,7 @@ def around(data: bytes, keywords: Iterable[str], context: int) -> bytes:
 
 
 def _lines(data: bytes) -> list[bytes]:
-    """None at all for what is not text, which then stays whole."""
+    """The lines of an output. None at all for what is not text, which then stays whole."""
     try:
         data.decode()
     except UnicodeDecodeError:
@@ -39,7 +39,8 @@ def _lines(data: bytes) -> list[bytes]:
 
 def _joined(lines: list[bytes], spans: list[tuple[int, int]]) -> bytes:
     """The lines in `spans`, which are in order and may overlap or overhang."""
-    shown, done = [], 0
+    shown = []
+    done = 0
     for start, end in [*spans, (len(lines), len(lines))]:
         if start == done + 1:
             shown.append(b"[sift omitted 1 line: %d]\n" % start)

@@ -35,7 +35,7 @@ def select(
     for at, item in enumerate(items if fields else ()):
         items[at] = _with_fields(item, fields, f"{pointer}/{at}" if is_array else pointer, others)
     if others:
-        omitted.append(f"the field{'s' * (len(others) > 1)} {_listed(sorted(others))}")
+        omitted.append(f"the field{'s' if len(others) > 1 else ''} {_listed(sorted(others))}")
     return frame.array(items) if is_array else items[0], "; ".join(omitted) or None
 
 
@@ -51,7 +51,7 @@ def _follow(value: str, pointer: str) -> str:
         else:
             items = json_text.parts(value) if value[0] == "[" else []
             if not _INDEX.fullmatch(name) or int(name) >= len(items):
-                kind = _kind(value) + f" of length {len(items)}" * (value[0] == "[")
+                kind = f"{_kind(value)} of length {len(items)}" if value[0] == "[" else _kind(value)
                 raise ViewError(f"bad pointer: {_place(here)} is {kind}, with no {_quoted(name)}")
             value = items[int(name)]
         here += f"/{step}"

@@ -28,4 +28,5 @@ def select(
 
 
 def _count(data: bytes) -> int:
-    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+    ends = data.count(b"\n")
+    return ends if data[-1:] in (b"", b"\n") else ends + 1
