@@ -8,7 +8,6 @@ It counts the tool results that the model's server received, and compares the di
 
 import copy
 import json
-import shlex
 import sys
 import sysconfig
 import tempfile
@@ -77,7 +76,7 @@ def steps(host):
         read("colours"),
         tools.edit(host, "shop/wrap.py", _WRONG, _RIGHT),
         read("wrap", 300, 80),
-        f"cd {shlex.quote(str(host.project))} && pytest -v -k lost",
+        "cd . && pytest -v -k lost",
         "git diff",
         "PYTHONHASHSEED=1 pytest -v -k 'hue and 7' 2>&1",
         read("words"),

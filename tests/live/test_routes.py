@@ -66,6 +66,31 @@ def test_claudes_powershell_mcp_and_long_results(live):
     assert_names_every_store(host, diff)
 
 
+def test_claudes_hook_counts_a_long_mcp_result_from_its_preview(live):
+    host = live("claude")
+    servers = shlex.quote(json.dumps({"mcpServers": {"ci": STDIO}}))
+    host.recipe.line += f" --mcp-config {servers} --allowedTools mcp__ci__builds"
+    host.init()
+    (host.home / ".claude/skills/sift/hooks/hooks.json").unlink()
+    previewed, saved = host.converse(*(("mcp__ci__builds", {"count": n}) for n in (600, 2000)))
+    assert_is_a_table_of(600, previewed)
+    assert_is_a_table_of(2000, saved)
+    assert [each["input_tokens"] < 1000 for each in host.records()] == [True, True]
+
+
+def test_codexs_direct_mcp_calls(live):
+    host = live("codex-direct")
+    with (host.home / ".codex/config.toml").open("a") as config:
+        print("[mcp_servers.ci]\ndefault_tools_approval_mode = 'approve'", file=config)
+        print(
+            *(f"{key} = {json.dumps(value)}" for key, value in STDIO.items()), sep="\n", file=config
+        )
+    host.init()
+    few, many = host.converse(*(("mcp__ci.builds", {"count": n}) for n in (40, 900)))
+    assert_is_a_table_of(40, few)
+    assert host.sift("recall", re.search(r"sift recall (\w+)", many)[1]) == mcp_server.builds(900)
+
+
 def test_pis_mcp_scripts_and_long_results(live):
     host = live("pi")
     servers = {"ci": STDIO | {"exposure": "direct"}, "old": STDIO}

@@ -51,18 +51,23 @@ def for_row(payload: "Json", worker_folder: str | None = None) -> "Json | None":
     return reply or None
 
 
-def for_response(payload: "Json") -> "Json | list[Json] | None":
+def for_response(payload: "Json") -> "Json | list[Json] | str | None":
     """From PostToolUse. Claude Code ignores anything but the whole of the tool's own shape."""
     result = payload["tool_response"]
     fields = _fields(payload)
     if fields is None or payload["tool_name"] == "Read":  # It would number the lines anew.
         return None
     fields |= _common(payload) | {"sees": "some"}
+    if isinstance(result, str):  # An MCP result that Claude Code has already saved.
+        return _saved_or_plain(result, fields, None)
     if isinstance(result, list):
-        return results.shorter_blocks(result, fields)
+        if len(result) != 1 or result[0].get("type") != "text":
+            return results.shorter_blocks(result, fields)
+        shown = _before_preview(result[0]["text"], fields)
+        return [{**result[0], "text": shown}] if shown else None
     if "command" not in fields:
         if result.get("content"):
-            shown = _hits(result["content"], fields)
+            shown = _before_preview(result["content"], fields)
             return {**result, "content": shown} if shown else None
         shown = results.shorter("\n".join(result["filenames"]), fields)
         return {**result, "filenames": shown.split("\n")} if shown else None
@@ -125,15 +130,17 @@ def _text(payload: "Json", fields: "Json", worker_folder: str | None) -> str | N
         return shown and status[0] + shown + reminders
     if "command" in fields:
         fields["exit_code"] = _success(result)
-    if saved := re.match(_SAVED, text):
-        # A command or a server could print this notice too, with a path of its own choice.
-        is_hosts = saved[1] == result.get("persistedOutputPath") or (
-            "command" not in fields and _is_saved_result(saved[1])
-        )
-        shown = _whole(saved[1] if is_hosts else "", fields, text)
-    else:
-        shown = results.shorter(text, fields)
+    shown = _saved_or_plain(text, fields, result.get("persistedOutputPath"))
     return shown and shown + reminders
+
+
+def _saved_or_plain(text: str, fields: "Json", known_path: str | None) -> str | None:
+    """`text` may be the result itself, or Claude Code's notice that it has saved the result."""
+    if not (saved := re.match(_SAVED, text)):
+        return results.shorter(text, fields)
+    # A command or a server could print this notice too, with a path of its own choice.
+    is_hosts = saved[1] == known_path or ("command" not in fields and _is_saved_result(saved[1]))
+    return _whole(saved[1] if is_hosts else "", fields, text)
 
 
 def _without_reminders(content: str) -> tuple[str, str]:
@@ -156,8 +163,8 @@ def _failure(text: str, fields: "Json", worker_folder: str | None) -> str | None
     return results.shorter(whole, fields | room, host_text=text)
 
 
-def _hits(text: str, fields: "Json") -> str | None:
-    """A search's text, which Claude Code has yet to swap for a preview if it is long."""
+def _before_preview(text: str, fields: "Json") -> str | None:
+    """A text that Claude Code has yet to swap for a preview if it is long."""
     if len(text) <= _limit(fields):
         return results.shorter(text, fields)
     room = {"max_bytes": _limit(fields) - _NOTICE_BYTES}

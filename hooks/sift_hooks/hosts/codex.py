@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sift_hooks.setup.parts import Part
     from sift_hooks.setup.site import Site
 
+_MCP_BYTES = 48_000  # Past this, Codex cuts out the middle of an MCP result.
 # The hooks without which output is still compacted, and what is lost.
 _OPTIONAL = {
     "Stop": "`sift gain` misses the last result of each session",
@@ -145,7 +146,10 @@ def _after(payload: "Json") -> str | None:
             or result.get("structuredContent")
         ):
             return None
-        return _replacement(block["text"], fields | {"kind": "other"}, _thread(payload))
+        native = cuts.ends(block["text"], _MCP_BYTES)
+        if native != block["text"]:
+            fields["max_bytes"] = cuts.CODEX_ROOM
+        return _replacement(block["text"], fields | {"kind": "other"}, _thread(payload), native)
     if tool != "Bash":
         return None
     status = codex_transcript.exit_status(payload["transcript_path"], payload["tool_use_id"])
@@ -153,12 +157,15 @@ def _after(payload: "Json") -> str | None:
         return None
     fields |= {"command": payload["tool_input"]["command"], "exit_code": status}
     fields["complete"] = not re.search(cuts.CODEX_MARK, result)
-    shown = _replacement(result, fields, _thread(payload))
+    shown = _replacement(result, fields, _thread(payload), result)
     return shown and f"Process exited with code {status}\nOutput:\n{shown}"
 
 
-def _replacement(text: str, fields: "Json", thread: str) -> str | None:
-    """A shorter text, which is recorded here. One that stays is counted from the transcript."""
+def _replacement(text: str, fields: "Json", thread: str, native: str) -> str | None:
+    """What to show in place of `native`, which Codex has made of `text`.
+
+    A replacement is recorded here. A result that stays is counted from the transcript.
+    """
     from sift import pipeline
     from sift.origins import origin_of
     from sift.state import config
@@ -168,8 +175,8 @@ def _replacement(text: str, fields: "Json", thread: str) -> str | None:
     origin = origin_of(results.given(fields))
     origin.room = cuts.CODEX_ROOM
     settings = config.load_or_off()
-    shown = pipeline.handle(text, origin, settings)
-    if shown.streams[0] == text.encode():
+    shown = pipeline.handle(text, origin, settings, native)
+    if shown.streams[0] == native.encode():
         return None
     origin.source = ledger.SOURCE
     pipeline.record(shown, origin, settings)
