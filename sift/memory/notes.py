@@ -11,6 +11,7 @@ _WAY_BACK = "; repeat this call to get them"
 _FEWEST_HIDDEN = 4
 _FEWEST_CHARACTERS = 120  # Less than this costs about as much as its note.
 _ERROR_DETAIL = 4  # Lines after an error that may explain it.
+_ERROR_PLACE = 2  # Lines before an error that may say where it arose.
 _VERDICT_WITHIN = 12  # Lines from the end.
 
 
@@ -19,6 +20,8 @@ def with_notes(
 ) -> list[str]:
     """`texts` with notes for `runs`. Only in the original do positions mean anything."""
     needed = _needed(texts, call)
+    if call.is_read and any(lines.numbers):  # The host's own lines around a file's.
+        needed |= {at for at, number in enumerate(lines.numbers) if not number}
     heading_of = None if call.only_files else landmarks.headings(texts)
     shown: list[str] = []
     done = 0
@@ -46,7 +49,7 @@ def _needed(texts: list[str], call: Call) -> set[int]:
     needed: set[int] = set()
     for at, text in enumerate(texts):
         if landmarks.ERROR.search(text):
-            needed.update(range(at, at + 1 + _ERROR_DETAIL))
+            needed.update(range(max(at - _ERROR_PLACE, 0), at + 1 + _ERROR_DETAIL))
         elif pattern.search(text):
             needed.add(at)
     ending = range(max(len(texts) - _VERDICT_WITHIN, 0), len(texts))

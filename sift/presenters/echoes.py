@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 PROGRAMS = ("echo", "printf")
 
+_UNKNOWN = re.compile(f"[{OPAQUE}{STATUS}]")
 _OPTION = re.compile(r"-[neE]+|--")
 _CONVERSION = re.compile(r"%[-\d.]*[sdb]")
 
@@ -19,10 +20,11 @@ _CONVERSION = re.compile(r"%[-\d.]*[sdb]")
 class Echo:
     """One line that a shell line prints itself."""
 
-    __slots__ = ("text",)
+    __slots__ = ("known", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text  # With `OPAQUE` and `STATUS` for what only the shell knows.
+        self.known = _UNKNOWN.split(text)
 
     @property
     def has_words(self) -> bool:
@@ -32,11 +34,10 @@ class Echo:
         line = line.removesuffix("\n")
         if self.text == STATUS:
             return line.isdigit() and len(line) <= 3
-        pieces = re.split(f"[{OPAQUE}{STATUS}]", self.text)
-        if len(pieces) == 1:
+        if len(self.known) == 1:
             return line == self.text
-        is_framed = line.startswith(pieces[0]) and line.endswith(pieces[-1])
-        return is_framed and all(piece in line for piece in pieces)
+        is_framed = line.startswith(self.known[0]) and line.endswith(self.known[-1])
+        return is_framed and all(piece in line for piece in self.known)
 
 
 def lines_of(argv: list[str]) -> Iterator[Echo]:
@@ -66,7 +67,9 @@ def places(lines: list[str], parts: "list[Route | Echo]") -> dict[int, int]:
     }
     for text, times in Counter(echo.text for echo in others.values()).items():
         numbers = [number for number, echo in others.items() if echo.text == text]
-        seen = [at for at in filled if at not in taken and others[numbers[0]].matches(lines[at])]
+        echo = others[numbers[0]]
+        likely = [at for at in filled if echo.known[0] in lines[at] and at not in taken]
+        seen = [at for at in likely if echo.matches(lines[at])]
         if len(seen) == times:  # Otherwise a command printed it too, or the echo did not run.
             found |= zip(numbers, seen, strict=True)
     return found

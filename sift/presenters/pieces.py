@@ -6,6 +6,8 @@ from sift.presenters.echoes import Echo
 from sift.presenters.routing import Route
 from sift.presenters.shell_lines import mixed
 
+_MAX_BLOCKS = 32  # Each is a search through the lines that are left.
+
 
 class Piece:
     """A stretch of the output, and how to treat it. An echoed line has no route."""
@@ -40,6 +42,8 @@ def _shared_out(lines: list[str], routes: list[Route]) -> list[Piece]:
     """Give each command the block that has its shape, and the others what lies between."""
     if len(routes) == 1:
         return [Piece(lines, routes[0])]
+    if len(routes) > _MAX_BLOCKS:
+        return [Piece(lines, mixed(routes))]
     pieces = []
     waiting: list[Route] = []  # The commands since the last block, whose output has no known end.
     done = 0

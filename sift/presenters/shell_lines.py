@@ -8,6 +8,7 @@ from sift.presenters.echoes import Echo
 from sift.presenters.routing import Route
 
 _MAX_SHELLS = 4  # `sh -c` inside `sh -c`; anything deeper counts as not understood.
+_MAX_PARTS = 64  # Commands and echoed lines among which an output is divided.
 
 # These print nothing unless they fail.
 _QUIET = {".", ":", "[", "[[", "cd", "chmod", "cp", "exit", "export", "false", "for", "local", "ln"}
@@ -94,7 +95,7 @@ def _printed_by(segment: script.Segment, found: Route, written: set[str]) -> lis
 
 def _joined(parts: list[Route | Echo], is_repeated: bool) -> Route:
     routes = _routes(parts)
-    if is_repeated or not routes:
+    if is_repeated or not routes or len(parts) > _MAX_PARTS:
         return mixed(routes)
     if len(parts) == 1:
         return routes[0]

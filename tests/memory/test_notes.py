@@ -83,6 +83,14 @@ def test_errors_and_the_verdict_show_each_time(talk):
     assert shown.endswith("3 passed, 1 failed\n")
 
 
+def test_a_hosts_own_lines_around_a_read_stay(talk):
+    text = f"<content>\n{numbered(FILE)}\n(End of file)\n</content>"
+    talk.send(text, kind="file", path="a.py")
+    shown = talk.send(text, kind="file", path="a.py")
+    assert shown.startswith("<content>\n[sift: lines 1-100 as in ")
+    assert shown.endswith("]\n\n(End of file)\n</content>")
+
+
 def test_a_hit_stays_among_context_that_was_read(talk):
     talk.read(FILE)
     rows = [f"{n}{':' if n == 40 else '-'}{FILE[n - 1]}" for n in range(20, 61)]
