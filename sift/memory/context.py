@@ -50,6 +50,7 @@ class Context:
         self._index: dict[int, tuple[tuple[Result, int], ...]] = {}
         self._promises: dict[int, int | None] = {}
         self._newest_promise: int | None = None
+        self._calls_since_promise = 0
 
     def hold_only(self, held: set[int], pending: set[int]) -> None:
         """Forget every result but these. `pending` ones are kept, but may not be cited yet."""
@@ -58,6 +59,11 @@ class Context:
                 result.is_citable = result_id in held
             else:
                 self.forget(result_id)
+
+    def begin(self, call: Call) -> None:
+        """Count a new call. An earlier result with its id is no longer to be trusted."""
+        self._calls_since_promise += 1
+        self.forget(call.id)
 
     def forget(self, result_id: int) -> None:
         if (result := self._results.pop(result_id, None)) is None:
@@ -118,6 +124,7 @@ class Context:
         """Note that a reply said that repeating its call gives the whole text."""
         self._promises[call] = content
         self._newest_promise = call
+        self._calls_since_promise = 0
         if len(self._promises) > _MAX_PROMISES:
             del self._promises[next(iter(self._promises))]
 
@@ -126,8 +133,7 @@ class Context:
 
         A promise holds once: for the very next call, and later for as long as `content` is equal.
         """
-        is_next = call == self._newest_promise
-        self._newest_promise = None
+        is_next = call == self._newest_promise and self._calls_since_promise <= 1
         if call not in self._promises:
             return False
         return self._promises.pop(call) == content or is_next

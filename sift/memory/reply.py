@@ -20,7 +20,7 @@ class Reply:
         self._lines: Lines | None = None
         self._runs: list[Run] = []
         self._promise: int | None = None
-        context.forget(call.id)
+        context.begin(call)
 
     def with_notes(self, text: str, *, is_original: bool, whole_only: bool) -> str:
         """`text` without what the context holds. `whole_only` asks for one note or none."""

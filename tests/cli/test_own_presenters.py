@@ -51,6 +51,12 @@ def test_only_that_commands_lines_go(sift, env):
     assert mixed["text"] == rows * 2
 
 
+def test_a_printed_file_is_left_alone(sift, env):
+    write(sift, b"[[presenter]]\ncommand = 'cat'\nnoise = '^#'\n")
+    text = "".join(f"# remark {n} of a script\n" for n in range(20))
+    assert sift.ask({"command": "cat run.sh", "text": text})[0]["text"] == text
+
+
 def test_the_command_is_held_so_that_slow_output_is_presented(sift, env):
     write(sift, SAMPLE.read_bytes())
     env = sift.stub("deploy", SCRIPT.replace("echo start;", "echo start; sleep 0.6;"))

@@ -46,7 +46,9 @@ def test_a_change_that_is_undone_shows_again(talk):
     talk.read(FILE)
     talk.read([*FILE[:50], "    changed = True", *FILE[51:]])
     talk.run("true", [])
-    assert FILE[50] in talk.read(FILE)
+    shown = talk.read(FILE)
+    assert NOTE in shown
+    assert FILE[50] in shown
 
 
 def test_lines_that_moved_show_with_their_new_numbers(talk):
@@ -129,8 +131,14 @@ def test_what_was_cut_was_never_shown(talk, limit):
 
 
 def test_what_a_frame_rewrote_was_never_shown(talk):
-    assert FILE[50] not in talk.run("./generate", FILE)
+    assert FILE[50] not in talk.read(FILE, path="a.log")
     assert talk.run("cat a.py", FILE) == joined(FILE)
+
+
+def test_what_the_host_will_cut_was_never_shown(sift, talk):
+    sift.state.write_text("in the way, so that sift can save no original and cuts nothing")
+    assert talk.run("cat a.py", FILE, max_lines=20) == joined(FILE)
+    assert talk.run("cat b.py", FILE) == joined(FILE)
 
 
 def test_without_a_conversation_a_worker_keeps_no_state(sift):

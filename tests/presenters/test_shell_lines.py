@@ -88,6 +88,12 @@ def test_a_file_that_holds_a_tools_output_stays_verbatim(name):
     assert shown("cd tests && cat expected.txt | head -n 9999", text) == text
 
 
+def test_a_file_of_paths_is_not_taken_for_the_listing_beside_it():
+    paths = "".join(f"src/deep/folder/file_{n}.py\n" for n in range(20))
+    assert shown("find src; ./tool", paths) != paths
+    assert shown("find src; cat MANIFEST", paths * 2) == paths * 2
+
+
 @pytest.mark.parametrize(
     "label", ["web:test: ", "[test] ", "api-1  | ", "packages/web test: ", "  check – "]
 )
