@@ -145,6 +145,9 @@ class _Reading:
         for name in _marked(text):
             if name != self.route.presenter and name in suspects:
                 self._step(name)
+        # Commits' subjects are read as sentences, whatever ran git.
+        if "\nAuthor: " in text and "git-log" in dict(self.result.steps):
+            self.result.is_report = True
 
     def _suspects(self) -> list[str]:
         """The presenters whose tools may have run. A file can look like any tool's output."""
@@ -175,7 +178,15 @@ def _is_open_ended(presenter: str | None) -> bool:
 def _marked(text: str) -> list[str]:
     """The presenters that are worth trying on a text."""
     marks = {**table.MARKS, "traces": table.TRACE_MARKS}
-    return [name for name in marks if _has_any(text, marks[name])]
+    return [name for name in marks if _has_any(text, marks[name]) and _has_line(text, name)]
+
+
+def _has_line(text: str, name: str) -> bool:
+    if name not in table.LINE_MARKS:
+        return True
+    import re
+
+    return bool(re.search(table.LINE_MARKS[name], text, re.MULTILINE))
 
 
 def _has_any(text: str, marks: tuple[str, ...]) -> bool:

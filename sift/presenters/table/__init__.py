@@ -14,6 +14,17 @@ REPORTS = checks.REPORTS | queries.REPORTS
 # Options that take a value and may come before the subcommand or target.
 VALUE_OPTIONS = checks.VALUE_OPTIONS | queries.VALUE_OPTIONS
 
+# These presenters have common marks. Loading one costs milliseconds, so a line must match first.
+LINE_MARKS = {
+    "diagnostics": r"^(?:\w:)?[^\s:(]++[:(]\d",
+    "git-blame": r"^[\^*?]?[0-9a-f]{7}",
+    "git-log": r"^(?:Author: |diff --git | \S[^|\n]*+\| ++[\dB])",
+    "http": r"^HTTP/",
+    "pytest": r"[a-z] in [\d.]++s| PASSED|%\]$|^=++ \w",
+    "search": r"^(?:\w:)?[^\s:/\\]*+[/\\][^\s:]*+:\d++:",
+    "sizes": r"^ *+\d++ total$",
+}
+
 ENDLESS_FLAGS = checks.ENDLESS_FLAGS
 ENDLESS_TARGETS = checks.ENDLESS_TARGETS
 ENDLESS_WORDS = checks.ENDLESS_WORDS
