@@ -1,6 +1,9 @@
 """Guards that no other test would miss. Each case fails if its guard is taken out."""
 
 import os
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -115,3 +118,64 @@ def test_an_unclear_answer_over_serve_grants_nothing(model, unclear):
     finally:
         client.close()
     assert os.listdir() == []
+
+
+SOURCE = "".join(f"value_{number} = compute({number})\n" for number in range(60))
+
+
+def test_a_write_needs_a_read_that_is_still_in_the_context(agent, use):
+    put("a", SOURCE)
+    runtime = agent("read", "write", "history")
+    use(runtime, "read", path="a")
+    command(runtime, "compact")
+    assert use(runtime, "write", path="a", content="x\n").error_type == "stale"
+
+
+def test_a_read_that_a_hook_shortened_does_not_count(agent, use):
+    def shorten(rig):
+        rig.on("after_tool_call", lambda event, _: event.result.text[:90])
+
+    put("a", SOURCE)
+    runtime = agent("read", "write", extensions=[rift.Extension("short", shorten)])
+    use(runtime, "read", path="a")
+    assert use(runtime, "write", path="a", content="x\n").error_type == "stale"
+
+
+def test_a_note_stops_counting_as_a_read_when_its_source_has_left(agent, use):
+    put("a", SOURCE)
+    runtime = agent("read", "write", "sift")
+    use(runtime, "read", path="a")
+    first_turn = len(runtime.messages)
+    assert "earlier read" in use(runtime, "read", path="a").text
+    runtime.conversation.add(rift.Message("user", "A summary.", notice=True, covers=first_turn))
+    assert use(runtime, "write", path="a", content="x\n").error_type == "stale"
+
+
+def save_in_a_child(path, preparation):
+    """Replace `old` with a long text, in a process that has first run `preparation`."""
+    program = "import fcntl, os, resource, sys, rift\n"
+    program += "change = rift.Change(sys.argv[1], 'old', 'n' * 9999)"
+    argv = [sys.executable, "-c", f"{program}\n{preparation}\nchange.save()", path]
+    return subprocess.run(argv, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("names", [["a"], ["a", "link"]], ids=["swapped", "overwritten"])
+def test_a_save_that_runs_out_of_room_leaves_the_old_text(names):
+    put("a", "old")
+    for name in names[1:]:
+        os.link("a", name)
+    assert "too large" in save_in_a_child(
+        "a", "resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))"
+    )
+    assert (Path("a").read_text(), sorted(os.listdir())) == ("old", names)
+
+
+def test_a_read_only_file_is_not_swapped_out():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        path = put(f"{folder}/a", "old")
+        path.chmod(0o444)
+        user = os.getuid() or 65534  # root may write anything.
+        for each in (folder, path):
+            os.chown(each, user, -1)
+        assert "is read-only" in save_in_a_child(path, f"os.setuid({user})")
+        assert path.read_text() == "old"

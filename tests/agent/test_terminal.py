@@ -26,6 +26,7 @@ def test_prompt_approve_undo_cancel_and_resume(terminal, model):
     put(
         "../editor", '#!/bin/sh\necho \'{"permissions": {"deny": ["Bash(edited)"]}}\' > "$1"\n'
     ).chmod(0o755)
+    model.script(call("read", path="a"))
     model.script(
         call("write", path="a", content="new\n"), "Written.", Say("Thinking aloud", ending="hang")
     )
