@@ -97,6 +97,17 @@ def test_a_users_and_a_projects_copy_count_once(sift, load, recorded, name):
     assert len(sift.records()) == 1
 
 
+@pytest.mark.parametrize(("name", "is_thinned"), [("opencode", True), ("kilo", False)])
+def test_only_a_host_with_verified_signals_names_its_conversation(init, home, name, is_thinned):
+    init("--agent", name)
+    lines = "".join(f"{n}: total_{n} = {n * n}\n" for n in range(1, 100))
+    call = {"tool": "read", "args": {"filePath": "a.py"}, "sessionID": "s", "callID": "1"}
+    plugin = home / f".config/{name}/plugins/sift.js"
+    argv = ["node", Path(__file__).with_name("replay.mjs"), "opencode", plugin]
+    shown = subprocess.check_output(argv, input=json.dumps([call, {"output": lines}]), text=True)
+    assert (json.loads(shown) != lines) == is_thinned
+
+
 def test_hermes(sift, init, home, recorded):
     init("--agent", "hermes")
     hooks = {}

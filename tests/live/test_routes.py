@@ -112,30 +112,39 @@ def test_pis_mcp_scripts_and_long_results(live):
     assert_names_every_store(host, diff)
 
 
-@pytest.mark.parametrize("mode", ["direct", "code"])
-def test_opencodes_mcp_scripts_and_long_results(live, mode):
-    host = live("opencode")
+def opencode_with_server(live, name):
+    host = live(name)
     path = host.home / ".config/opencode/opencode.json"
     servers = {"mcp": {"ci": {"type": "local", "command": SERVER}}}
     path.write_text(json.dumps(json.loads(path.read_text()) | servers))
     host.init()
-    if mode == "direct":
-        # On a busy machine OpenCode loses the start of output that comes in many quick writes.
-        in_one_write = f"{add_stores(host)} > all.diff; cat all.diff"
-        few, many, diff = host.converse(
-            ("ci_builds", {"count": 40}), ("ci_builds", {"count": 900}), in_one_write
-        )
-        assert_names_every_store(host, diff)
-    else:
-        host.env["OPENCODE_EXPERIMENTAL_CODE_MODE"] = "1"
-        few, many, parsed = host.converse(
-            ("execute", {"code": "return await tools.ci.builds({count: 40})"}),
-            ("execute", {"code": "return await tools.ci.builds({count: 900})"}),
-            (
-                "execute",
-                {"code": "return JSON.parse(await tools.ci.builds({count: 50}))[49].number"},
-            ),
-        )
-        assert parsed.endswith("7049")
+    return host
+
+
+def test_opencodes_mcp_and_long_results(live):
+    host = opencode_with_server(live, "opencode")
+    # On a busy machine OpenCode loses the start of output that comes in many quick writes.
+    in_one_write = f"{add_stores(host)} > all.diff; cat all.diff"
+    few, many, diff = host.converse(
+        ("ci_builds", {"count": 40}), ("ci_builds", {"count": 900}), in_one_write
+    )
     assert_is_a_table_of(40, few)
     assert_is_a_table_of(900, many)
+    assert_names_every_store(host, diff)
+
+
+@pytest.mark.parametrize("name", ["opencode", "opencode2"])
+def test_opencodes_code_mode_shortens_only_what_a_script_returns(live, name):
+    host = opencode_with_server(live, name)
+    host.env["OPENCODE_EXPERIMENTAL_CODE_MODE"] = "1"
+    parse = "const all = await tools.ci.builds({count: 50});"
+    parse += "return (typeof all === 'string' ? JSON.parse(all) : all)[49].number"
+    _, many, parsed = host.converse(
+        "sleep 1",  # OpenCode 2 does not wait for its servers.
+        ("execute", {"code": "return await tools.ci.builds({count: 900})"}),
+        ("execute", {"code": parse}),
+    )
+    assert_is_a_table_of(900, many)
+    assert parsed.endswith("7049")
+    _, returned, _ = host.records()
+    assert returned["input_tokens"] < 13_000  # The 2,000 lines that OpenCode would have shown.
