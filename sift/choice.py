@@ -27,13 +27,7 @@ _NOT_FOR_SMALL_READERS = {
     Encoding.TEXT_RUNS_V1,
     Encoding.TEXT_TEMPLATES_V1,
 }
-# To save time, a frame that is short enough ends the search.
-_IN_ORDER_OF_PROMISE = (
-    {encoding for encoding in Encoding if encoding.startswith("json-")},
-    {Encoding.TEXT_REPEATS_V1, Encoding.TEXT_TEMPLATES_V1},
-    {Encoding.TEXT_PREFIXES_V1, Encoding.TEXT_RUNS_V1},
-)
-_GOOD_ENOUGH = 0.7
+_FOR_JSON = {encoding for encoding in Encoding if encoding.startswith("json-")}
 _WITHOUT_LEGEND = {Encoding.RAW, Encoding.JSON_MIN_V1}
 # What a legend must save, over the best form that has none.
 _LEAST_PERCENT = 10
@@ -87,11 +81,11 @@ def _unfit(is_report: bool, reader: str | None) -> set[Encoding]:
 def _frames(text: str, encodings: set[Encoding]) -> list[Candidate]:
     """The frames worth counting: those with fewer characters than their text."""
     found: list[Candidate] = []
-    for kinds in _IN_ORDER_OF_PROMISE:
-        frames = compactor.candidates(text, whole_words=True, only=encodings & kinds)[1:]
+    for kinds in (encodings & _FOR_JSON, encodings - _FOR_JSON):
+        frames = compactor.candidates(text, whole_words=True, only=kinds)[1:]
         found += [frame for frame in frames if len(frame.text) < len(text)]
-        if any(len(frame.text) < len(text) * _GOOD_ENOUGH for frame in found):
-            break
+        if any(2 * len(frame.text) < len(text) for frame in found):
+            break  # A frame for lines will not beat a JSON form that has halved the text.
     return found
 
 

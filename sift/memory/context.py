@@ -90,7 +90,7 @@ class Context:
         self._held += len(lines)
         self._enter(result)
 
-    def runs(self, lines: Lines) -> list[Run]:
+    def runs(self, lines: Lines, call: Call) -> list[Run]:
         """Where `lines` repeat what the context holds, in order and without overlap."""
         known = [at for at, window in enumerate(_windows(lines)) if window in self._index]
         found: list[Run] = []
@@ -100,7 +100,9 @@ class Context:
                 continue
             nearby = [start for start in known[place : place + _STRIDE] if start < at + _STRIDE]
             candidates = [run for start in nearby for run in self._runs_at(lines, start, floor)]
-            best = max(candidates, key=len, default=None)
+            # A search's marks stand right against its text, which is no text to quote from.
+            citable = [run for run in candidates if call.is_search or not run.source.call.is_search]
+            best = max(citable, key=len, default=None)
             if best is not None and len(best) >= SHORTEST_RUN:
                 found.append(best)
                 floor = best.end

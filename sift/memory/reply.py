@@ -31,7 +31,7 @@ class Reply:
         self.may_thin = self.may_thin and numbers.can_thin(texts)
         key = self._request_key(lines)
         self.is_repeat = self.context.redeem(key, self._content_key(lines))
-        self._runs = self.context.runs(lines)
+        self._runs = self.context.runs(lines, self.call)
         if self.is_repeat or self._is_short_read(lines) or not (self.may_cite and self._runs):
             return text
         if whole_only and len(self._runs[0]) < len(lines):

@@ -93,6 +93,11 @@ def test_a_hosts_own_lines_around_a_read_stay(talk):
     assert shown.endswith("]\n\n(End of file)\n</content>")
 
 
+def test_a_read_does_not_cite_a_search(talk):
+    talk.run("grep -n value src/a.py", [f"{n}:{line}" for n, line in enumerate(FILE, 1)])
+    assert NOTE not in talk.read(FILE)
+
+
 def test_a_hit_stays_among_context_that_was_read(talk):
     talk.read(FILE)
     rows = [f"{n}{':' if n == 40 else '-'}{FILE[n - 1]}" for n in range(20, 61)]
