@@ -49,6 +49,14 @@ def test_a_projects_skill_cannot_link_to_a_file_of_the_users(load):
     assert "leads out" in user.notices[0]
 
 
+def test_a_skill_with_bare_carriage_returns_loads_and_an_empty_one_is_named(load):
+    put(".claude/skills/a/SKILL.md", SKILL.format("a", "Body").replace("\n", "\r"))
+    put(".claude/skills/b/SKILL.md", "")
+    skills = load(user := User()).skills
+    assert [each.description for each in skills.values()] == ["About a"]
+    assert user.notices[0].endswith("b/SKILL.md: it is empty")
+
+
 def test_many_skills_all_keep_their_names(load):
     for number in range(30):
         put(f".agents/skills/s{number}/SKILL.md", f"---\ndescription: {'word ' * 190}\n---\nB")

@@ -72,6 +72,8 @@ def _of_other_agents(parent: Path, runtime: Runtime, *, is_users: bool) -> Itera
 def _lenient(folder: Path, content: str) -> Skill:
     """A skill in which, as Claude Code allows, the front matter and each field may be missing."""
     fields, body = files.front_matter(content) if content.startswith("---") else ({}, content)
+    if not fields and not body:
+        raise ToolError("it is empty")
     name = str(fields.get("name") or "")
     if not re.fullmatch(r"[\w.-]{1,64}", name):
         name = re.sub(r"[^\w.-]+", "-", folder.name)[:64]

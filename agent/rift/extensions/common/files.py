@@ -91,7 +91,7 @@ def guide(path: Path, runtime: Runtime, *, is_trusted: bool = False) -> str:
         raise ToolError("a Read rule guards it")
     if path.stat().st_size > MAX_GUIDE:
         raise ToolError(f"it is over {MAX_GUIDE >> 20} MiB")
-    text = (changes.read_text(path) or "").replace("\r\n", "\n").strip()
+    text = re.sub(r"\r\n?", "\n", changes.read_text(path) or "").strip()
     return text.encode(errors="replace").decode()
 
 
