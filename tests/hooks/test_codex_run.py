@@ -44,10 +44,12 @@ class Thread:
         reply = self.fire("PreToolUse", tool_use_id=f"exec-{self.calls}", **tool)
         return reply["hookSpecificOutput"]["updatedInput"]["command"] if reply else line
 
-    def run(self, line, *, kept=slice(None), limit=12_000):
+    def run(self, line, *, kept=slice(None), limit=12_000, as_json=False):
         env = os.environ | {"CODEX_THREAD_ID": "s", "CODEX_TOOL_CALL_ID": f"exec-{self.calls + 1}"}
-        argv = ["bash", "-c", self.start(line)]
+        argv = ["bash", "-c", self.start(line, "text(r)" if as_json else "text(r.output)")]
         shown = subprocess.run(argv, env=env, capture_output=True, text=True).stdout
+        if as_json:
+            shown = json.dumps({"exit_code": 0, "output": shown})
         output = {"call_id": f"call_{self.calls}", "output": [{"text": shown[kept]}]}
         metadata = {"fallback_token_limit_override": limit}
         self.add("response_item", metadata, type="custom_tool_call_output", **output)
@@ -73,6 +75,13 @@ def test_what_codex_cut_is_not_cited(thread, loss):
     thread.run("cat a.py", **loss)
     shown = thread.run("cat ./a.py")
     assert (NOTE in shown, shown.count("measure(") > 20) == (False, True)
+
+
+def test_a_result_that_is_printed_as_json_is_cited_and_fits_with_its_escapes(sift, thread):
+    thread.run("cat a.py", as_json=True)
+    assert NOTE in thread.run("cat ./a.py")
+    write(sift.root / "work/b.py", "".join(f'"{n}": "{n * n}",\n' for n in range(5000)))
+    assert 35_000 < len(thread.run("cat b.py", as_json=True)) <= 40_000
 
 
 def test_memory_crosses_turns_only_after_a_known_start(thread):

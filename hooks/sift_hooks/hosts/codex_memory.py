@@ -4,6 +4,7 @@ Each wrapped command notes the hashes of what it printed. A later one may cite t
 finds it in the transcript, in a result that Codex has neither cut nor compacted away.
 """
 
+import json
 import re
 import zlib
 
@@ -74,13 +75,22 @@ def _find(row: "Json", output: Output) -> str | None:
     """The text that a command printed, if it stands in `output` at the start of a line."""
     size, opening, whole = row.get("text", (0, 0, 0))
     for block in output.blocks if size else ():
-        data = block.encode()
+        data = _printed_in(block).encode(errors="replace")
         for start in (found.start() for found in re.finditer(rb"(?m)^", data)):
             if zlib.crc32(data[start : start + min(size, _OPENING)]) != opening:
                 continue
             if zlib.crc32(text := data[start : start + size]) == whole:
                 return text.decode()
     return None
+
+
+def _printed_in(block: str) -> str:
+    """A command's output, if a script printed its whole result as JSON, or else the block."""
+    try:
+        output = json.loads(block)["output"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return block
+    return output if isinstance(output, str) else block
 
 
 def _reply(memory: Memory, line: str, result_id: object) -> Reply:

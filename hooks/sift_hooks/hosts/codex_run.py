@@ -136,10 +136,10 @@ class _Printer:
         origin.complete = self._is_whole and status is not None and status >= 0
         if status is not None:
             origin.exit_code = 128 - status if status < 0 else status
-        origin.max_bytes = self._room("shown")
+        origin.max_bytes = self._room("shown", text)
         if origin.complete and self._config.memory and "transcript" in self._brief:
             origin.memory = codex_memory.reply_for(self._line, text, self._thread, self._brief)
-        native = cuts.ends(text, self._room("raw"))
+        native = cuts.ends(text, self._room("raw", text))
         origin.host_text = None if native == text else native
         shown = pipeline.process([data], origin, self._config)
         if origin.complete:
@@ -148,14 +148,16 @@ class _Printer:
         self._record(data, native, shown, origin)
         return data if shown.streams[0] == native.encode() else shown.streams[0]
 
-    def _room(self, measure: str) -> int:
-        """Bytes that get through Codex's cuts, after the `raw` or `shown` output before ours."""
+    def _room(self, measure: str, text: str) -> int:
+        """Bytes of `text` that get through Codex's cuts, after the `raw` or `shown` ones."""
         rows = ledger.printed(self._thread) if self._brief and self._is_whole else []
         in_line = [row[measure] for row in rows if row.get("line") == self._line_id]
         in_call = [row[measure] for row in rows if row.get("call") == self._brief["call"]]
         call_bytes: int = self._brief.get("call_bytes", cuts.CODEX_BYTES) - _HOSTS_OWN
-        if self._brief.get("reads_json"):
-            call_bytes = call_bytes * 9 // 10  # Escapes take the rest.
+        if self._brief.get("reads_json"):  # Escapes take the rest.
+            call_bytes = call_bytes * len(text) // len(_as_json(text))
+            if measure == "shown":  # The lines that a cut keeps may have more than their share.
+                call_bytes = call_bytes * 95 // 100
         line_bytes: int = self._brief.get("line_bytes", cuts.CODEX_BYTES)
         room: int = min(line_bytes - sum(in_line), call_bytes - sum(in_call))
         if measure == "shown":
@@ -168,8 +170,10 @@ class _Printer:
         row |= {"turn": self._brief.get("turn"), "raw": len(raw), "shown": len(shown.streams[0])}
         if not shown.unmeasured:  # The hook counts any other from the transcript.
             if self._brief.get("reads_json"):
-                shown.input_tokens = _tokens_as_json(native)
-                shown.output_tokens = _tokens_as_json(shown.streams[0].decode())
+                from sift import tokens
+
+                shown.input_tokens = tokens.count(_as_json(native))
+                shown.output_tokens = tokens.count(_as_json(shown.streams[0].decode()))
             pipeline.record(shown, origin, self._config)
             row["tokens"] = shown.output_tokens
         if self._config.memory:
@@ -178,7 +182,5 @@ class _Printer:
             ledger.note_printed(self._thread, row)
 
 
-def _tokens_as_json(text: str) -> int:
-    from sift import tokens
-
-    return tokens.count(json.dumps(text, ensure_ascii=False))
+def _as_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
