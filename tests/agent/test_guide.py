@@ -104,6 +104,21 @@ def test_a_failing_test_is_run_again_until_it_passes_and_is_never_the_target(tin
     assert "AssertionError" in model.requests[3]["messages"][1]["content"]
 
 
+@table("words, asked", {"no reason": ("", 3), "named": (" And use.py too.", 4)})
+def test_a_second_file_is_offered_only_for_a_reason(tiny, model, words, asked):
+    put("use.py", "from calc import double\n")
+    model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"), code(FIXED))
+    model.script(chose(plan="Done.", file="none"))
+    assert tiny(guide={"mode": "always"}).ask(f"Fix double.{words}").outcome.reason == "completed"
+    assert len(model.requests) == asked
+
+
+def test_a_question_is_never_offered_a_change(tiny, model):
+    model.script(chose(kind="question"), "There is none.")
+    assert tiny(guide={"mode": "always"}).ask("Where is setup.py?").content == "There is none."
+    assert "edit" not in model.requests[0]["format"]["properties"]["kind"]["enum"]
+
+
 def test_a_change_that_never_comes_is_a_failure(tiny, model):
     model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"))
     model.otherwise = code(BUGGY)

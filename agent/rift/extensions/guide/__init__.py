@@ -4,7 +4,6 @@ This file decides when. `steps` does the leading, and each of its calls passes t
 """
 
 import os
-import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -22,7 +21,6 @@ MODES = ("auto", "always", "never")
 TINY = 5e9  # Parameters. Such a model seldom recovers from a mistake, so it is helped at its first.
 _NOT_MISTAKES = (None, "blocked", "cancelled", "interrupted")
 _NO_SUCH_COMMAND = 127
-_QUESTION = re.compile(r"(?i)\?\s*$|^\s*(what|which|where|why|how|who|when|explain|describe)\b")
 
 
 @dataclass
@@ -149,11 +147,12 @@ def _is_tiny(runtime: Runtime) -> bool:
 def _is_only_talk(answer: str, watch: _Watch, runtime: Runtime) -> bool:
     """Whether the model spoke of the project without looking, or of a change without making it."""
     from rift.extensions.guide.project import Project
+    from rift.extensions.guide.request import IS_QUESTION
 
     request = watch.prompt.content if watch.prompt else ""
     if watch.has_changed_files:
         return False
-    if _QUESTION.search(request) and watch.read_paths:
+    if IS_QUESTION.search(request) and watch.read_paths:
         return False
     if "```" in answer:
         return True

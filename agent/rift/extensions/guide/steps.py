@@ -5,7 +5,6 @@ calls have run.
 """
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Generator, Sequence
@@ -14,7 +13,8 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from rift.errors import GaveUp
-from rift.extensions.guide import checks, merging, wording
+from rift.extensions.common import syntax
+from rift.extensions.guide import checks, merging, request, wording
 from rift.extensions.guide.asking import TEXT, Asker, one_of
 from rift.extensions.guide.project import Piece, Project, is_test
 from rift.messages import Json, Message, ToolCall
@@ -29,13 +29,6 @@ ATTEMPTS = 6  # At making the tests pass.
 MOST_FILES = 5  # That one attempt changes.
 _REWRITES = 3
 _OUTPUT_TOKENS = 400
-_ABOUT_TESTS = re.compile(r"(?i)test|\bfail|\bcheck|\bspecs?\b")
-_WANTS_TESTS = re.compile(r"(?i)\b(add|write|create|update)\b[^.]{0,30}\btests?\b")
-_REMOVAL = re.compile(r"(?i)\b(remove|delete|drop|rename|move|merge|inline|replace|split)\b")
-_RENAMING = re.compile(r"(?i)\brenam|\bname\b|\bcall(ed)?\b")
-_PATH = re.compile(r"(?<![\w./-])(?:\w[\w.-]*/)*\w[\w-]*(?:\.[\w-]+)*\.([a-z]{1,4})(?![\w(/-])")
-_FILE_TYPES = "py js ts jsx tsx mjs c h cpp go rs rb java sh md txt json toml yaml yml ini cfg csv"
-_FILE_TYPES += " html css sql"
 _NOT_INSTALLED = re.compile(r"No module named '?pytest|\[exit 127\]")
 
 
@@ -75,19 +68,14 @@ class Guide:
         return replace(reply, usage=self._asker.take_usage())
 
     def _kind(self) -> str:
-        tools = self._runtime.tools
-        kinds = ["question"]
-        if self._runtime.gate.read_only:
-            tools = {}
-        if "edit" in tools:
-            kinds.append("edit")
-        if "edit" in tools and _RENAMING.search(self._request):
-            kinds.append("rename")
-        if "bash" in tools:
-            kinds.append("command")
+        tools = () if self._runtime.gate.read_only else self._runtime.tools
+        kinds = request.possible_kinds(
+            self._request, can_edit="edit" in tools, can_run="bash" in tools
+        )
         question = wording.which_kind(self._request, kinds)
         kind = str(self._asker.choose([question], kind=one_of(kinds))["kind"])
-        if "edit" in kinds and kind != "rename" and self._files_to_create():
+        is_asked = request.IS_QUESTION.search(self._request)
+        if "edit" in kinds and kind != "rename" and self._files_to_create() and not is_asked:
             return "edit"
         return kind
 
@@ -162,7 +150,7 @@ class Guide:
     def _change_and_test(self, kind: str) -> Steps[str]:
         before = yield from self._first_test()
         was_failing = before is not None and not before.has_passed
-        is_the_goal = was_failing and bool(_ABOUT_TESTS.search(self._request))
+        is_the_goal = was_failing and bool(request.ABOUT_TESTS.search(self._request))
         self._failure = before if is_the_goal else None
         is_renamed = kind == "rename" and (yield from self._rename())
         if not is_renamed:
@@ -206,15 +194,7 @@ class Guide:
         return " ".join([*self._plans[-1:], f"Changed {', '.join(self._originals)}.", tests])
 
     def _files_to_create(self) -> list[str]:
-        """Paths in the request that do not exist, here or in another folder."""
-        return [
-            found[0]
-            for found in _PATH.finditer(self._request)
-            if found[1] in _FILE_TYPES.split()
-            and not os.path.exists(os.path.join(self._runtime.cwd, found[0]))
-            and ("/" in found[0] or not self._project.named_in(found[0]))
-            and found[0].lower() != "node.js"
-        ]
+        return request.files_to_create(self._request, self._project, self._runtime.cwd)
 
     def _change(self, *, only_one: bool) -> Steps[None]:
         """Change one piece, and then any other that the model says must follow."""
@@ -247,10 +227,21 @@ class Guide:
         """By label. A failing test is not to be mended by changing the test."""
         pieces = [Piece(path, "") for path in self._files_to_create()]
         if not (pieces and changed):
-            is_guarded = not _WANTS_TESTS.search(self._request)
+            is_guarded = not request.WANTS_TESTS.search(self._request)
             sources = [each for each in self._shown if not (is_guarded and is_test(each.path))]
-            pieces += sources or self._shown
+            pieces += filter(self._may_follow, sources) if changed else sources or self._shown
         return {piece.label: piece for piece in pieces if piece.path not in changed}
+
+    def _may_follow(self, piece: Piece) -> bool:
+        """Whether there is a reason for a further change. Asked openly, a model finds one."""
+        texts = self._project.texts
+        gone: set[str] = set()
+        for path, old in self._originals.items():
+            names = {each.name for each in syntax.definitions(path, old)}
+            gone |= names - set(re.findall(r"\w+", texts.get(path, "")))
+        is_named = piece.path in self._project.named_in(self._request)
+        uses_gone_name = not gone.isdisjoint(re.findall(r"\w+", piece.text))
+        return is_named or uses_gone_name or bool(request.EVERYWHERE.search(self._request))
 
     def _new_file(self, talk: list[str]) -> Piece:
         path = self._asker.choose([*talk, wording.WHICH_PATH], path=TEXT)["path"].lstrip("./")
@@ -261,7 +252,7 @@ class Guide:
     def _rewrite(self, piece: Piece, talk: list[str], plan: str, must_change: bool) -> Steps[bool]:
         """Gives whether the file was changed."""
         old = self._project.texts.get(piece.path)
-        may_remove = bool(_REMOVAL.search(self._request))
+        may_remove = bool(request.REMOVES.search(self._request))
         question = wording.rewrite(piece, is_new=old is None)
         objection = ""
         for _ in range(_REWRITES if must_change else 1):
