@@ -78,6 +78,7 @@ def test_a_large_model_mends_its_own_slip(tiny, model):
             "edit", path="calc.py", old_string="n", new_string="x", replace_all=True
         ),
         "a twin of a file": call("write", path="src/calc.py", content="x = 1\n"),
+        "a blind sed": call("bash", command="sed -i s/n/x/ calc.py"),
         "only talk": "Use this:\n```python\nreturn n * 2\n```",
     },
 )
@@ -117,6 +118,19 @@ def test_a_question_is_never_offered_a_change(tiny, model):
     model.script(chose(kind="question"), "There is none.")
     assert tiny(guide={"mode": "always"}).ask("Where is setup.py?").content == "There is none."
     assert "edit" not in model.requests[0]["format"]["properties"]["kind"]["enum"]
+
+
+def test_an_unchecked_fix_of_a_failing_test_is_checked(tiny, model):
+    put("test_calc.py", TEST)
+    edit = call("edit", path="calc.py", old_string="n + 2", new_string="n * 2")
+    model.script(call("read", path="calc.py"), edit, "Fixed.", chose(kind="edit"))
+    assert tiny().ask("The test fails.").content == "`python3 ./test_calc.py` passes."
+
+
+def test_it_does_not_try_again_what_the_user_has_denied(tiny, model):
+    edit = call("edit", path="calc.py", old_string="n + 2", new_string="n * 2")
+    model.script(call("read", path="calc.py"), edit, "I may not.")
+    assert tiny(permissions={"deny": ["Edit"]}).ask("Fix double").content == "I may not."
 
 
 def test_a_change_that_never_comes_is_a_failure(tiny, model):

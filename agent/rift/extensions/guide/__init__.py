@@ -13,6 +13,7 @@ from rift.messages import Message
 from rift.runtime.core import Runtime
 from rift.runtime.events import AfterToolCall, BeforeStep, BeforeToolCall, BeforeTurnEnd
 from rift.runtime.extension import Registrar
+from rift.runtime.permissions import shell
 
 if TYPE_CHECKING:
     from rift.extensions.guide.steps import Guide
@@ -32,7 +33,9 @@ class _Watch:
     has_slipped: bool = False
     has_changed_files: bool = False
     has_run_commands: bool = False
-    read_paths: set[str] = field(default_factory=set)
+    is_checked: bool = False  # The last command succeeded, and no edit has followed it.
+    was_denied: bool = False
+    has_read: bool = False
     guided_models: set[str] = field(default_factory=set)  # Tiny ones that have needed it before.
     unguidable_models: set[str] = field(default_factory=set)  # Their servers ignore a schema.
 
@@ -49,7 +52,12 @@ class Watcher:
         if prompt is not watch.prompt:
             watch.prompt = prompt
             watch.guide = None
-            watch.has_slipped = watch.has_changed_files = watch.has_run_commands = False
+            watch.has_slipped = False
+            watch.has_changed_files = False
+            watch.has_run_commands = False
+            watch.is_checked = False
+            watch.has_read = False
+            watch.was_denied = False
         return watch
 
     def before_step(self, event: BeforeStep, runtime: Runtime) -> Message | None:
@@ -64,36 +72,32 @@ class Watcher:
     def before_tool_call(self, event: BeforeToolCall, runtime: Runtime) -> None:
         """A tiny model may not change a file blindly, or make a twin of one that is elsewhere."""
         watch = self._watch(runtime)
-        if watch.guide or event.tool not in ("edit", "write") or not _is_tiny(runtime):
+        if watch.guide or not _is_tiny(runtime) or not self._can_guide(watch, runtime):
             return
-        from rift.extensions.guide.project import paths_of
-
-        path = os.path.normpath(os.path.join(runtime.cwd, event.args["path"]))
-        name = os.path.basename(path)
-        prompt = watch.prompt or Message("user")
-        if os.path.exists(path):
-            is_blind = path not in watch.read_paths and f"[{name}]" not in prompt.attached
-        else:
-            twins = [each for each in paths_of(runtime) if os.path.basename(each) == name]
-            is_blind = bool(twins) and event.args["path"] not in prompt.content
-        if is_blind and self._can_guide(watch, runtime):
-            watch.has_slipped = True
-            raise Blocked(f"Read {name} before you change it.")
+        for path in _written_paths(event, runtime):
+            if _is_blind(path, watch, runtime):
+                watch.has_slipped = True
+                raise Blocked(f"Read {os.path.basename(path)} before you change it.")
 
     def after_tool_call(self, event: AfterToolCall, runtime: Runtime) -> None:
-        watch, result = self._watch(runtime), event.result
+        watch = self._watch(runtime)
+        result = event.result
+        watch.was_denied |= result.error_type == "blocked" and not watch.has_slipped
         if event.tool == "read" and result.ok:
-            watch.read_paths.add(os.path.normpath(os.path.join(runtime.cwd, event.args["path"])))
-        watch.has_changed_files |= result.change is not None
+            watch.has_read = True
+        if result.change:
+            watch.has_changed_files = True
+            watch.is_checked = False
         if "exit_code" in result.origin:
             watch.has_run_commands = True
+            watch.is_checked = result.ok
             watch.has_slipped |= result.origin["exit_code"] == _NO_SUCH_COMMAND
         else:
             watch.has_slipped |= result.error_type not in _NOT_MISTAKES
 
     def before_turn_end(self, event: BeforeTurnEnd, runtime: Runtime) -> str | None:
         watch = self._watch(runtime)
-        if watch.guide or not self._has_failed(event, watch, runtime):
+        if watch.guide or watch.was_denied or not self._has_failed(event, watch, runtime):
             return None
         self._take_over(watch, runtime)
         return "[That did not do it. rift leads from here.]" if watch.guide else None
@@ -107,7 +111,7 @@ class Watcher:
         return (
             end.reason == "completed"
             and _is_tiny(runtime)
-            and _is_only_talk(end.answer, watch, runtime)
+            and _is_unfinished(end.answer, watch, runtime)
         )
 
     def _can_guide(self, watch: _Watch, runtime: Runtime) -> bool:
@@ -124,7 +128,7 @@ class Watcher:
         if not watch.prompt or not self._can_guide(watch, runtime):
             return
         try:
-            watch.guide = Guide(runtime, watch.prompt)
+            watch.guide = Guide(runtime, watch.prompt, has_changes=watch.has_changed_files)
         except Unguidable:
             watch.unguidable_models.add(runtime.model)
             return
@@ -144,21 +148,45 @@ def _is_tiny(runtime: Runtime) -> bool:
     return (runtime.models.info.parameters or TINY) < TINY
 
 
-def _is_only_talk(answer: str, watch: _Watch, runtime: Runtime) -> bool:
-    """Whether the model spoke of the project without looking, or of a change without making it."""
-    from rift.extensions.guide.project import Project
-    from rift.extensions.guide.request import IS_QUESTION
+def _written_paths(event: BeforeToolCall, runtime: Runtime) -> list[str]:
+    if event.tool == "bash":
+        uses = shell.analyse(event.args["command"], runtime.cwd, runtime.env).files
+        return [use.path for use in uses if use.kind == "write" and os.path.isfile(use.path)]
+    if event.tool in ("edit", "write"):
+        return [os.path.join(runtime.cwd, event.args["path"])]
+    return []
 
-    request = watch.prompt.content if watch.prompt else ""
-    if watch.has_changed_files:
+
+def _is_blind(path: str, watch: _Watch, runtime: Runtime) -> bool:
+    from rift.extensions.guide.project import paths_of
+
+    if os.path.exists(path):
+        real = os.path.realpath(path)
+        return not any(seen.path == real for each in runtime.messages for seen in each.seen)
+    name = os.path.basename(path)
+    has_twin = any(os.path.basename(each) == name for each in paths_of(runtime))
+    is_asked_for = watch.prompt and os.path.relpath(path, runtime.cwd) in watch.prompt.content
+    return has_twin and not is_asked_for
+
+
+def _is_unfinished(answer: str, watch: _Watch, runtime: Runtime) -> bool:
+    """Whether the model spoke without looking, changed nothing, or left the tests unchecked."""
+    from rift.extensions.guide import request
+    from rift.extensions.guide.project import Project
+
+    if not watch.prompt:
         return False
-    if IS_QUESTION.search(request) and watch.read_paths:
-        return False
-    if "```" in answer:
+    asked = watch.prompt.content
+    start = len(runtime.messages) - len(_since(watch.prompt, runtime))
+    if watch.has_changed_files or runtime.journal.command_changes(start):
+        return bool(request.TESTS_FAIL.search(asked)) and not watch.is_checked
+    if request.ORDERS_CHANGE.search(asked) and not runtime.gate.read_only:
         return True
-    if watch.has_run_commands and not watch.read_paths:
+    if request.IS_QUESTION.search(asked) and watch.has_read:
         return False
-    return bool(watch.read_paths) or Project(runtime).is_subject_of(f"{request}\n{answer}")
+    if watch.has_run_commands and not watch.has_read:
+        return bool(request.TESTS_FAIL.search(asked)) and not watch.is_checked
+    return "```" in answer or watch.has_read or Project(runtime).is_subject_of(f"{asked}\n{answer}")
 
 
 def setup(rig: Registrar) -> None:

@@ -7,13 +7,14 @@ from rift.extensions.guide.project import Project
 
 IS_QUESTION = re.compile(r"(?i)\?\s*$|^\s*(what|which|where|why|how|who|when|explain|describe)\b")
 ABOUT_TESTS = re.compile(r"(?i)test|\bfail|\bcheck|\bspecs?\b")
+TESTS_FAIL = re.compile(r"(?is)\A(?=.*(test|check|spec))(?=.*\b(fail|pass|error|broken|red\b))")
 WANTS_TESTS = re.compile(r"(?i)\b(add|write|create|update)\b[^.]{0,30}\btests?\b")
 REMOVES = re.compile(r"(?i)\b(remove|delete|drop|rename|move|merge|inline|replace|split)\b")
 EVERYWHERE = re.compile(
     r"(?i)\b(everywhere|(all|every|both|each) (\w+ )?(files?|places?|callers?))\b"
 )
 _RENAMES = re.compile(r"(?i)\brenam|\bname\b|\bcall(ed)?\b")
-_ORDERS_CHANGE = re.compile(
+ORDERS_CHANGE = re.compile(
     r"(?i)(^|[.!:;]\s|\band |\bplease |\b(can|could) you )"
     r"(fix|add|make|change|set|create|implement|update|rename|raise|lower|increase|replace)\b"
 )
@@ -25,7 +26,7 @@ _FILE_TYPES = (
 
 
 def possible_kinds(request: str, *, can_edit: bool, can_run: bool) -> list[str]:
-    orders_change = can_edit and _ORDERS_CHANGE.search(request)
+    orders_change = can_edit and ORDERS_CHANGE.search(request)
     kinds = [] if orders_change else ["question"]
     if can_edit and (orders_change or not IS_QUESTION.match(request)):
         kinds.append("edit")

@@ -42,11 +42,12 @@ class _Run:
 
 
 class Guide:
-    def __init__(self, runtime: Runtime, prompt: Message) -> None:
+    def __init__(self, runtime: Runtime, prompt: Message, *, has_changes: bool) -> None:
         """Asks the first question, so a server that cannot be guided shows before any call."""
         self._runtime = runtime
         self._request = estimate.clip(prompt.content, runtime.models.window // 8)
         self._background = _background(runtime, prompt)
+        self._has_changes = has_changes  # The model has made some by itself.
         self._asker = Asker(runtime)
         self._project = Project(runtime)
         self._shown: list[Piece] = []
@@ -149,6 +150,9 @@ class Guide:
 
     def _change_and_test(self, kind: str) -> Steps[str]:
         before = yield from self._first_test()
+        may_be_done = self._has_changes and request.TESTS_FAIL.search(self._request)
+        if may_be_done and before and before.has_passed:
+            return f"`{before.command}` passes."
         was_failing = before is not None and not before.has_passed
         is_the_goal = was_failing and bool(request.ABOUT_TESTS.search(self._request))
         self._failure = before if is_the_goal else None
