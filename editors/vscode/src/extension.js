@@ -36,7 +36,7 @@ function activate(context) {
     vscode.window.registerWebviewViewProvider("rift.chat", view, kept),
     rift.onEvent((event) => {
       if (event.event === "sessions" && event.ref === "past") choosePastChat(event.items);
-      else view.tell(event);
+      else if (event.event !== "content") view.tell(event); // The page draws `content_html`.
     }),
     vscode.workspace.onDidChangeConfiguration(settingsChanged),
     ...reviews.register(),

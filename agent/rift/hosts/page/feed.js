@@ -51,7 +51,7 @@ export class Feed {
       case "thinking":
         return this.#think(event.text);
       case "content_html":
-        return this.#openReply().markdown.show(event.blocks, event.start);
+        return this.#openReply().markdown.stream(event.blocks, event.start);
       case "content_done":
         return this.#finishReply(event);
       case "done":

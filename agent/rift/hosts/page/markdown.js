@@ -4,10 +4,22 @@ import { copyButton, el } from "./dom.js";
 
 /** @import { Place } from "./protocol.js" */
 
+const NEAR_END = 12; // Blocks. The browser skips earlier ones while they are off the screen.
+const TYPING = 300; // Milliseconds after a key, in which a reply is drawn only that often.
+
+let lastKey = -TYPING;
+addEventListener("keydown", (event) => {
+  lastKey = event.timeStamp;
+});
+
 export class Markdown {
   element = el("div", "markdown");
   /** @type {{ html: string, element: HTMLElement }[]} */
   #blocks = [];
+  /** @type {string[]} All of a reply that is arriving, drawn or not. */
+  #arrived = [];
+  /** @type {number | undefined} */
+  #timer;
   #place;
 
   /** @param {Place} place */
@@ -16,18 +28,32 @@ export class Markdown {
   }
 
   /**
-   * Replaces the blocks from `start` on. An unchanged one stays, and so does a selection in it.
+   * Replaces the blocks from `start` on, soon. The user's typing goes first.
+   * @param {string[]} blocks
+   * @param {number} start
+   */
+  stream(blocks, start) {
+    this.#arrived.splice(start, Infinity, ...blocks);
+    const isTyping = performance.now() - lastKey < TYPING;
+    this.#timer ??= setTimeout(() => this.show(this.#arrived), isTyping ? TYPING : 0);
+  }
+
+  /**
+   * Shows these blocks. An unchanged one stays, and so does a selection in it.
    * @param {string[]} blocks
    */
-  show(blocks, start = 0) {
-    for (const gone of this.#blocks.splice(start + blocks.length)) gone.element.remove();
-    for (const [offset, html] of blocks.entries()) {
-      const old = this.#blocks[start + offset];
+  show(blocks) {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const gone of this.#blocks.splice(blocks.length)) gone.element.remove();
+    for (const [at, html] of blocks.entries()) {
+      const old = this.#blocks[at];
       if (old?.html === html) continue;
       const element = this.#drawn(html);
       if (old) old.element.replaceWith(element);
       else this.element.append(element);
-      this.#blocks[start + offset] = { html, element };
+      this.#blocks[at] = { html, element };
+      this.#blocks[at - NEAR_END]?.element.classList.add("earlier");
     }
   }
 

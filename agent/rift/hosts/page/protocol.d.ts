@@ -47,6 +47,7 @@ interface Fields {
   command_start: { line: string };
   iteration: { n: number };
   thinking: { text: string };
+  content: { text: string };
   content_html: { start: number; blocks: string[] };
   content_done: { text: string; blocks: string[] };
   done: { stop_reason: string; stats: Stats; cost: number | null };

@@ -81,7 +81,8 @@ class Tab:
                 self._note(event)
             elif event["event"] == "state":
                 self._note(event["events"][0])
-            self._publish({**event, "tab": self.id})
+            if event["event"] != "content":  # The page draws `content_html`, which is far rarer.
+                self._publish({**event, "tab": self.id})
         # A process that the child started may hold its stderr open.
         await asyncio.wait([collecting], timeout=1)
         collecting.cancel()
