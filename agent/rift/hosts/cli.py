@@ -1,5 +1,6 @@
 """The `rift` command."""
 
+import gc
 import os
 import sys
 import time
@@ -308,6 +309,9 @@ def install() -> None:
 
 
 def main() -> None:
+    # httpx would import its own command line, and with it Rich, which is a tenth of our start.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+    gc.set_threshold(50_000)  # Imports make many objects, and hardly any garbage.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
