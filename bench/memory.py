@@ -1,21 +1,15 @@
 """Measure the time and memory of a resident worker that remembers conversations. POSIX only."""
 
-import json
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 import cases
-import psutil
-from cases import SIFT
-from speed import PYTHON, timed
+from speed import PYTHON, Request, play, requests_for, timed
 
-Request = dict[str, object]
 HELD = 200  # About as many results as fill a context window.
 
 
@@ -39,41 +33,15 @@ def with_holds(requests: Iterator[Request]) -> Iterator[Request]:
         yield request | {"id": number, "holds": list(range(max(number - HELD, 0), number))}
 
 
-def play(requests: Iterator[Request], scratch: Path) -> tuple[list[float], float]:
-    """The seconds of each reply, and the worker's megabytes at the end."""
-    argv = [SIFT, "compact", "--protocol=json-v2"]
-    env = cases.environment(scratch)
-    seconds = []
-    with subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
-        assert child.stdin
-        assert child.stdout
-        warm_up: Request = {"text": "start"}
-        for request in [warm_up, *requests]:
-            fields = {"version": 2, "source": "bench", "conversation": "c", **request}
-            line = json.dumps(fields).encode() + b"\n"
-            start = time.perf_counter()
-            child.stdin.write(line)
-            child.stdin.flush()
-            reply = child.stdout.readline()
-            seconds.append(time.perf_counter() - start)
-            assert "error" not in json.loads(reply), reply
-        megabytes = psutil.Process(child.pid).memory_info().rss / 1e6
-    return seconds[1:], megabytes
-
-
 def main() -> int:
     corpus = cases.load(cases.parser(__doc__).parse_args().corpus)
-    commands: Iterator[Request] = (
-        {"text": case.output().decode(), "argv": case.argv, "exit_code": case.exit}
-        for case in corpus
-    )
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         [unit] = timed([PYTHON], scratch, 40)
-        of_commands, _ = play(with_holds(commands), scratch)
-        of_reads, _ = play(with_holds(conversation(1000)), scratch)
-        short, _ = play(conversation(1000), scratch)
-        long, megabytes = play(conversation(10_000), scratch)
+        of_commands, _ = play(with_holds(requests_for(corpus)), scratch, conversation="c")
+        of_reads, _ = play(with_holds(conversation(1000)), scratch, conversation="c")
+        short, _ = play(conversation(1000), scratch, conversation="c")
+        long, megabytes = play(conversation(10_000), scratch, conversation="c")
     rows = [
         ("A case, median", 0.35, "B", median(of_commands) / unit),
         ("A read, median", 0.35, "B", median(of_reads) / unit),

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -27,6 +28,7 @@ ranks = {base64.b64decode(token): int(rank) for token, rank in map(bytes.split, 
 openai_public.load_tiktoken_bpe = lambda *_, **__: ranks
 tiktoken.Encoding(**openai_public.o200k_base()).encode_ordinary(open(sys.argv[2]).read())
 """
+Request = dict[str, object]
 PYTHON = [sys.executable, "-c", "pass"]
 
 
@@ -57,28 +59,32 @@ def added_to_case(case: Case, rounds: int) -> list[float]:
         return added(case.argv, Path(scratch), rounds)
 
 
-def resident(corpus: list[Case], scratch: Path) -> list[float]:
-    """Seconds for each case, sent once to one child, so that no answer comes from a warm cache."""
+def requests_for(corpus: list[Case]) -> Iterator[Request]:
+    """Each case once, so that no answer comes from a warm cache."""
+    for case in corpus:
+        yield {"text": case.output().decode(), "argv": case.argv, "exit_code": case.exit}
+
+
+def play(requests: Iterable[Request], scratch: Path, **common: str) -> tuple[list[float], float]:
+    """The seconds of each reply, and the worker's megabytes at the end."""
     argv = [SIFT, "compact", "--protocol=json-v2"]
     env = cases.environment(scratch)
-    requests: list[dict[str, object]] = [{"text": "start"}]
-    requests += [
-        {"text": case.output().decode(), "argv": case.argv, "exit_code": case.exit}
-        for case in corpus
-    ]
     seconds = []
     with subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdin
         assert child.stdout
-        for request in requests:
-            line = json.dumps({"version": 2, "source": "bench", **request}).encode() + b"\n"
+        warm_up: Request = {"text": "start"}
+        for request in [warm_up, *requests]:
+            fields = {"version": 2, "source": "bench", **common, **request}
+            line = json.dumps(fields).encode() + b"\n"
             start = time.perf_counter()
             child.stdin.write(line)
             child.stdin.flush()
             reply = child.stdout.readline()
             seconds.append(time.perf_counter() - start)
             assert "error" not in json.loads(reply), reply
-    return seconds[1:]
+        megabytes = psutil.Process(child.pid).memory_info().rss / 1e6
+    return seconds[1:], megabytes
 
 
 def write_log(path: Path, size: int) -> str:
@@ -140,7 +146,7 @@ def main() -> int:
         unit, *echo = added(["echo", "hi"], scratch, options.rounds * 20)
         _, *tools = zip(*(added_to_case(case, options.rounds) for case in corpus), strict=True)
         [nearby] = timed([PYTHON], scratch, 20)
-        worker = median(resident(corpus, scratch)) / nearby
+        worker = median(play(requests_for(corpus), scratch)[0]) / nearby
         load, small, large = large_logs(scratch)
         memory = [streaming_megabytes([SIFT, "run", "--"], scratch)]
         memory += [streaming_megabytes([RTK, "proxy"], scratch)] if RTK else []

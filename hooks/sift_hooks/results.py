@@ -32,7 +32,9 @@ def shorter(
     room: int | None = None,
     footer: str = "",
 ) -> str | None:
-    """None if the host's own result should stand. `fields` and `host_text` are as in `json-v2`.
+    """The text to show in place of a result.
+
+    None if the host's own result should stand. `fields` and `host_text` are as in `json-v2`.
 
     A `footer` is one more line under a replacement, and counts against the saving.
     """

@@ -38,7 +38,7 @@ class Output:
         )
 
     def has_flag(self, *flags: str) -> bool:
-        """`--name` also matches `--name=value`."""
+        """Whether any of these flags is given. `--name` also matches `--name=value`."""
         return any(word.partition("=")[0] in flags for word in self.argv[1:])
 
     def has_letter(self, letters: str) -> bool:

@@ -159,7 +159,7 @@ class _Reading:
         return [name for name in table.MARKS if name in tools]
 
     def _step(self, name: str) -> bool:
-        """False if the presenter declined."""
+        """Run one presenter. False if the presenter declined."""
         if name in self.excluded:
             return True
         self.output.streams = self.result.streams

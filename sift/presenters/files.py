@@ -42,5 +42,8 @@ def names_printer(words: list[str]) -> bool:
 
 
 def has_hunk(text: str) -> bool:
-    """A diff may come from anywhere: an alias, a formatter, a script."""
+    """Whether a text holds a diff.
+
+    A diff may come from anywhere: an alias, a formatter, a script.
+    """
     return "@@ -" in text

@@ -47,7 +47,7 @@ _SHELLS = {"ash", "bash", "dash", "ksh", "sh", "zsh"}
 
 
 def program(path: str) -> str:
-    """`git`, given `/usr/bin/git` or `C:\\Git\\GIT.EXE`."""
+    r"""A program's bare name: `git`, given `/usr/bin/git` or `C:\Git\GIT.EXE`."""
     name = path[max(path.rfind("/"), path.rfind("\\")) + 1 :]
     return name[:-4].lower() if name.lower().endswith((".exe", ".cmd", ".bat", ".com")) else name
 

@@ -118,7 +118,9 @@ def runs_recall(words: list[str]) -> bool:
 
 
 def _has_finite_targets(tool: list[str]) -> bool:
-    take_values, targets, rest = table.VALUE_OPTIONS.get(tool[0], set()), [], tool[1:]
+    take_values = table.VALUE_OPTIONS.get(tool[0], set())
+    targets = []
+    rest = tool[1:]
     if tool[0] not in table.TASK_RUNNERS and tool[0] not in table.SCRIPT_RUNNERS:
         return False
     while rest := launchers.after_options(rest, take_values):

@@ -266,7 +266,8 @@ def _add_fragment(part: Json, by_index: dict[object, PartialCall], reply: Reply)
     has_new_id = call and call_id and call.id and call_id != call.id and name
     follows_whole_call = call and name and arguments and call.is_whole
     if call is None or has_new_id or follows_whole_call:
-        call = by_index[part.get("index")] = reply.call()
+        call = reply.call()
+        by_index[part.get("index")] = call
     by_index[None] = call
     call.id = call.id or call_id
     call.name = call.name or name

@@ -39,7 +39,8 @@ class Asker:
         breaks = 0
         while True:
             view = summary.fitted(runtime, self._cancel)
-            reply = self._reply = Reply(self._on_delta)
+            reply = Reply(self._on_delta)
+            self._reply = reply
             try:
                 runtime.models.stream(system, view, specs, reply, self._cancel)
                 if not self._is_silent_overflow(reply, view, overflows):

@@ -78,7 +78,10 @@ class Claude(hosts.Host):
         return bool(taken) and taken != str(folder / PREFIX_FILE)
 
     def former_parts(self, site: "Site") -> "list[Part]":
-        """A prefix that the settings name stops every command once its script is gone."""
+        """What earlier releases installed, and this one removes.
+
+        A prefix that the settings name stops every command once its script is gone.
+        """
         folder = site.folder(self, ".claude")
         keys: list[str | int] = ["env", PREFIX_KEY]
         return [site.setting(folder / "settings.json", keys, str(folder / PREFIX_FILE))]

@@ -112,7 +112,10 @@ def _was_run_by_sift(payload: "Json") -> bool:
 
 
 def _is_output(payload: "Json", fields: "Json") -> bool:
-    """A refusal also arrives as an error, but with no status."""
+    """Whether a block is the tool's own output.
+
+    A refusal also arrives as an error, but with no status.
+    """
     block = payload["block"]
     if "command" not in fields:
         return "argv" in fields or not block.get("is_error")
@@ -135,7 +138,10 @@ def _text(payload: "Json", fields: "Json", worker_folder: str | None) -> str | N
 
 
 def _saved_or_plain(text: str, fields: "Json", known_path: str | None) -> str | None:
-    """`text` may be the result itself, or Claude Code's notice that it has saved the result."""
+    """Shorten a result.
+
+    `text` may be the result itself, or Claude Code's notice that it has saved the result.
+    """
     if not (saved := re.match(_SAVED, text)):
         return results.shorter(text, fields)
     # A command or a server could print this notice too, with a path of its own choice.

@@ -13,7 +13,10 @@ from sift_hooks.hosts import claude, claude_failures
 
 
 def origin_for(line: str) -> pipeline.Origin | None:
-    """None for a line that is left to the mod, which need not hold its output back."""
+    """The origin of a line that the prefix should wrap.
+
+    None for a line that is left to the mod, which need not hold its output back.
+    """
     origin = origin_of({"command": line, "tool": "Bash", "source": claude.SOURCE})
     origin.host_cut = cuts.claude
     is_ours = origin.route.finite and not pipeline.bypass(origin, config.load_or_off())

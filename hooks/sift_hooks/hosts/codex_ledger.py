@@ -60,7 +60,7 @@ def brief_for(call_id: str) -> "Json":
 
 
 def note_printed(thread: str, row: "Json") -> bool:
-    """False if the row could not be written, as in a read-only sandbox."""
+    """Add a row to the ledger. False if the row could not be written, as in a read-only sandbox."""
     try:
         _write(thread, _PRINTED, row, append=True)
     except OSError:

@@ -62,7 +62,10 @@ def _patterns(path: str) -> Iterator[Pattern]:
 
 
 def _matches_whole(pattern: Pattern, line: str) -> bool:
-    """A line that Codex cannot split is judged as the one command `SHELL -lc LINE`."""
+    """Whether a rule could match the line as a whole.
+
+    A line that Codex cannot split is judged as the one command `SHELL -lc LINE`.
+    """
     shells = [each for each in _choices(pattern[0]) if os.path.basename(each) in _SHELLS]
     return any(_matches(pattern, [each, flag, line]) for each in shells for flag in ("-c", "-lc"))
 

@@ -27,7 +27,9 @@ def has_user_hook() -> bool:
 
 
 def answer(payload: "Json") -> "Json | None":
-    tool, given, result = payload["toolName"], payload["toolArgs"], payload["toolResult"]
+    tool = payload["toolName"]
+    given = payload["toolArgs"]
+    result = payload["toolResult"]
     given = json.loads(given) if isinstance(given, str) else given
     text = result["textResultForLlm"]
     fields = {"source": "hook-copilot", "tool": tool, "cwd": payload.get("cwd")}
@@ -46,7 +48,9 @@ def answer(payload: "Json") -> "Json | None":
 def _command(text: str, fields: "Json") -> str | None:
     if not (finished := re.fullmatch(_FINISHED, text)):
         return None
-    body, status, fields["exit_code"] = finished[1], finished[2], int(finished[3])
+    body = finished[1]
+    status = finished[2]
+    fields["exit_code"] = int(finished[3])
     if saved := re.match(_SAVED, body):
         whole = results.saved_output(saved[1])
         fields["max_bytes"] = _LIMIT

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from sift_hooks.setup.site import Site
 
 _FAILURE = r"(?s)(<untrusted_context>\nOutput: )(.*)(\nExit Code: ([1-9]\d{0,9})\n.*)"
-_HEAD, _TAIL = 8_000, 32_000
+_HEAD = 8_000
+_TAIL = 32_000
 
 
 def answer(payload: "Json") -> "Json | None":

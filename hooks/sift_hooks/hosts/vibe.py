@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from sift_hooks.setup.site import Site
 
 # Past 4,000 tokens Vibe shows 2,000 and saves a file. It counts four bytes as a token.
-_LIMIT, _EXCERPT = 16_000, 8_000
+_LIMIT = 16_000
+_EXCERPT = 8_000
 
 
 def answer(payload: "Json") -> "Json | None":
@@ -20,8 +21,10 @@ def answer(payload: "Json") -> "Json | None":
     result = payload["tool_output"]
     if result.get("timed_out") or result.get("was_truncated"):
         return None
-    stdout, stderr = result["stdout"], result["stderr"]
-    text = stdout + "\n" * bool(stdout and stderr and not stdout.endswith("\n")) + stderr
+    stdout = result["stdout"]
+    stderr = result["stderr"]
+    needs_line_end = stdout and stderr and not stdout.endswith("\n")
+    text = f"{stdout}\n{stderr}" if needs_line_end else stdout + stderr
     fields = {"source": "hook-vibe", "tool": "bash", "cwd": payload.get("cwd")}
     fields |= {"command": payload["tool_input"]["command"], "exit_code": int(result["returncode"])}
     read = text if len(text) <= _LIMIT else text[:_EXCERPT]

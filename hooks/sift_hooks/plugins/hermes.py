@@ -32,7 +32,8 @@ class Worker:
 
     def _exchange(self, line: bytes) -> Any:
         if self._child is None or self._child.poll() is not None:
-            argv, pipe = [SIFT, "compact", "--protocol=json-v2"], subprocess.PIPE
+            argv = [SIFT, "compact", "--protocol=json-v2"]
+            pipe = subprocess.PIPE
             self._child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         assert self._child.stdin
         assert self._child.stdout

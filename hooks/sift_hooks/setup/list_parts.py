@@ -101,7 +101,8 @@ class YamlItem(Part):
                 text += "\n"
             text += self._alone
         else:
-            section = root[self.section] = root.get(self.section) or {}
+            section = root.get(self.section) or {}
+            root[self.section] = section
             section[self.key] = names if names is not None else []
             section[self.key].append(self.name)
             text = _dumped(root, text)

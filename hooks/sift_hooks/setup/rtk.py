@@ -29,7 +29,7 @@ def _is_known(text: str) -> bool:
 
 @dataclass
 class Files(Part):
-    """A plugin's files go together, or not at all."""
+    """RTK's files for one host. A plugin's files go together, or not at all."""
 
     path: Path
     others: tuple[Path, ...] = ()

@@ -54,7 +54,10 @@ def _fits_in_note(value: str) -> bool:
 
 
 def _separator(rows: list[Cells]) -> str:
-    """A space, unless that would be ambiguous. Only the last cell may hold spaces of its own."""
+    """What to put between cells.
+
+    A space, unless that would be ambiguous. Only the last cell may hold spaces of its own.
+    """
     are_words = all(cell and " " not in cell for row in rows for cell in row[:-1])
     if are_words and not any(row[-1].startswith(" ") for row in rows):
         return " "

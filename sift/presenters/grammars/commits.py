@@ -27,7 +27,7 @@ def shorten(text: str) -> str:
 
 
 def shorten_hashes(text: str) -> str:
-    """For `--pretty=oneline`, where a whole hash leads each line."""
+    """Cut the tail off each hash. For `--pretty=oneline`, where a whole hash leads each line."""
     return _LONG_HASH.sub(r"\1", text)
 
 

@@ -49,7 +49,10 @@ class Block:
         [self.text] = report.omit_runs([self.text], row, what, least)
 
     def omit_passes(self, row: str, passed: int, what: str = "passing test") -> None:
-        """Rows go if they add up to `passed`. In cut text, where they cannot, only runs go."""
+        """Replace passing rows by a count.
+
+        Rows go if they add up to `passed`. In cut text, where they cannot, only runs go.
+        """
         if self.is_cut and self.count(row) < passed:
             self.omit_runs(row)
         else:
@@ -138,7 +141,10 @@ def is_whole_run(output: Output) -> bool:
 
 
 def each_stream(output: Output, shorten: Shorten) -> list[str]:
-    """For a tool whose lines are evidence enough, without opening marks or totals."""
+    """Shorten each stream as one block.
+
+    For a tool whose lines are evidence enough, without opening marks or totals.
+    """
     return outside_hunks(output, lambda text: Block(text, output).shortened(shorten))
 
 

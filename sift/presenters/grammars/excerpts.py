@@ -45,7 +45,10 @@ def _tidy(block: str, seen: set[str]) -> str:
 
 
 def _is_excerpt(lines: list[str]) -> bool:
-    """An excerpt has numbered lines, and a gutter or mark that belongs to no line of a table."""
+    """Whether lines are a compiler's excerpt of source.
+
+    An excerpt has numbered lines, and a gutter or mark that belongs to no line of a table.
+    """
     is_numbered = any(re.match(r" *+>? *+\d", line) for line in lines)
     return is_numbered and any(line.lstrip(" ").startswith(("|", ">")) for line in lines)
 

@@ -115,7 +115,10 @@ def _unnumbered_hit(line: str, name: str | None) -> Hit | None:
 
 
 def under_headings(lines: list[str], found: list[Hit | None], *, repeats: bool = False) -> str:
-    """With `repeats`, a line's number may come more than once, as under `-o`."""
+    """Put each file's hits under its name.
+
+    With `repeats`, a line's number may come more than once, as under `-o`.
+    """
     pairs = _without_separators(lines, found)
     runs = [list(run) for _, run in groupby(pairs, key=lambda pair: pair[1] and pair[1].name)]
     shown: list[str] = []
@@ -154,7 +157,10 @@ def read(lines: list[str]) -> list[str]:
 
 
 def _without_separators(lines: list[str], found: list[Hit | None]) -> list[tuple[str, Hit | None]]:
-    """A `--` goes where the numbers or the names beside it show the gap."""
+    """Drop needless separators.
+
+    A `--` goes where the numbers or the names beside it show the gap.
+    """
     pairs: list[tuple[str, Hit | None]] = []
     for before, line, hit, after in zip(
         [None, *found], lines, found, [*found[1:], None], strict=False

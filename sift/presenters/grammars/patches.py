@@ -32,12 +32,15 @@ def outside_hunks(text: str, change: Callable[[str], str]) -> str:
 
 def _header(header: re.Match[str]) -> str:
     """The short header, provided that every name in the long one follows from it."""
-    names, notes = header["names"], header["notes"]
+    names = header["names"]
+    notes = header["notes"]
     if move := _MOVE.search(notes):
-        old_path, new_path = move[1], move[3]
+        old_path = move[1]
+        new_path = move[3]
         notes = notes.replace(move[2], "")
     else:
-        old_path = new_path = names[2 : len(names) // 2]
+        old_path = names[2 : len(names) // 2]
+        new_path = old_path
     old_side = names[:2] + old_path
     new_side = names[len(old_side) + 1 :]
     names_agree = (

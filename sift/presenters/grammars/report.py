@@ -40,7 +40,10 @@ def omit(streams: list[str], row: str, what: str, number: int | None = None) -> 
 
 
 def omit_passes(streams: list[str], row: str, passed: int, what: str = "passing test") -> list[str]:
-    """Rows may be absent, as in a quiet run. If there are any, they must agree with `passed`."""
+    """Replace passing rows by a count.
+
+    Rows may be absent, as in a quiet run. If there are any, they must agree with `passed`.
+    """
     if count(streams, row) not in (0, passed):
         raise Declined
     return omit(streams, row, what)

@@ -70,7 +70,10 @@ def _dpkg_list(text: str, is_small: bool) -> str:
 
 
 def _steps(text: str) -> str:
-    """A step goes when another line names the same package and version."""
+    """Drop the steps of an installation.
+
+    A step goes when another line names the same package and version.
+    """
     set_up = set(_SET_UP.findall(text))
     text = _UNPACKED.sub(lambda step: "" if step[1] in set_up else step[0], text)
     planned = set(_PLANNED.findall(text))

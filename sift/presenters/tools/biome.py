@@ -61,5 +61,8 @@ def _excerpts(body: str, seen: set[str] | None) -> str:
 
 
 def _indent(row: re.Match[str]) -> str:
-    """In a changed line, biome draws each tab and space. The indent gets the real ones back."""
+    """Restore an indent.
+
+    In a changed line, biome draws each tab and space. The indent gets the real ones back.
+    """
     return row[1] + row[2].replace("→ ", "\t").replace("·", " ")

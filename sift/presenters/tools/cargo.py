@@ -52,7 +52,10 @@ def shorten(text: str, *, keep_finished: bool = False) -> str:
 
 
 def shorten_build(text: str, output: Output, *, keep_finished: bool = True) -> str:
-    """Where the producer is unknown, progress goes only in runs, or before cargo's last line."""
+    """Shorten a build's progress and diagnostics.
+
+    Where the producer is unknown, progress goes only in runs, or before cargo's last line.
+    """
     is_own = bool(output.argv) and output.argv[1:2] not in (["run"], ["r"])
     if is_own:
         progress = _PROGRESS if keep_finished else f"{_PROGRESS}|{_FINISHED}"

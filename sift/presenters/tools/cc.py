@@ -71,7 +71,8 @@ def _each_run(text: str, output: Output) -> str:
             # The lines below may belong to the last finding, which must then stay last.
             starts = [head.start() for head in re.finditer(rf"(?m)^(?!\S+ note: ){_HEAD}", body)]
             cut = starts[-1] if starts else 0
-            body, rest = body[:cut], body[cut:]
+            rest = body[cut:]
+            body = body[:cut]
         return (
             excerpts.unpadded([diagnostics.grouped(shorten(body, is_small=is_small), output)])[0]
             + rest

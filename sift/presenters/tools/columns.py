@@ -43,7 +43,10 @@ def _asks_document(argv: list[str]) -> bool:
 
 
 def _fields(output: Output) -> str:
-    """`stat` and `lscpu` pad `Name: value` pairs. A file's name is left as it is."""
+    """Take the padding out of fields.
+
+    `stat` and `lscpu` pad `Name: value` pairs. A file's name is left as it is.
+    """
     if output.has_letter("cft"):
         raise Declined
     lines = split_after(output.streams[0], "\n")

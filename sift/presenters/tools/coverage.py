@@ -44,7 +44,10 @@ def _spaced(table: re.Match[str]) -> str:
 
 
 def _barred(table: re.Match[str]) -> str:
-    """Rows keep their indentation, which says which directory a file is in."""
+    """Shorten a table with bars.
+
+    Rows keep their indentation, which says which directory a file is in.
+    """
     rows = re.sub(r"(?m)^(?:[ℹ#] )?[-|]++\n", "", table[0])
     if table[3]:
         rows = re.sub(r"(?m)^[ℹ#] ", "", rows)

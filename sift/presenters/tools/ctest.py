@@ -53,7 +53,10 @@ def _shorten(block: Block) -> None:
 
 
 def _protect_prints(block: Block) -> None:
-    """A failed test's output runs up to the totals, or to the start or row of a test that ran."""
+    """Keep what failed tests printed.
+
+    A failed test's output runs up to the totals, or to the start or row of a test that ran.
+    """
     rows = set(block.find(r"^ *+\d+/\d+ Test +#(\d+: \S+)"))
     tests = rows & set(block.find(r"^ ++Start +(\d+: \S+)")) or rows
     shown = []

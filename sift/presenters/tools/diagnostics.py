@@ -58,7 +58,9 @@ def grouped(text: str, output: Output) -> str:
 
 
 def shorten(text: str, output: Output) -> str:
-    """Any text: only runs of certain diagnostics change.
+    """Regroup diagnostics.
+
+    Any text: only runs of certain diagnostics change.
 
     Where the last one's details end is unknown, so one that has any is left out of the run.
     """
@@ -98,7 +100,10 @@ def parse(text: str) -> Iterator[Diagnostic | str]:
 
 
 def _is_time(path: str) -> bool:
-    """`12:10:00: started` and `2026-01-05T12:10:00: started` name no file."""
+    """Whether a location is really a time of day.
+
+    `12:10:00: started` and `2026-01-05T12:10:00: started` name no file.
+    """
     return not path.strip("0123456789-/T[")
 
 
@@ -116,7 +121,9 @@ def _is_quoted(ahead: list[str]) -> bool:
 
 
 def _is_wrapped(last: Diagnostic, lines: list[str]) -> bool:
-    """`mypy --pretty` folds a message, which ends with its code, above the excerpt.
+    """Whether a message runs over several lines.
+
+    `mypy --pretty` folds a message, which ends with its code, above the excerpt.
 
     The second of `lines` is the one in question.
     """

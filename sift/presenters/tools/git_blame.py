@@ -53,7 +53,10 @@ def _is_evidence(rows: list[re.Match[str]]) -> bool:
 
 
 def _under_commits(rows: list[re.Match[str]], described: dict[str, str]) -> list[str]:
-    """`described` holds what was last said of each commit, which its bare name then stands for."""
+    """Put each run of lines under its commit.
+
+    `described` holds what was last said of each commit, which its bare name then stands for.
+    """
     shown = []
     for (commit, details), same in groupby(rows, key=_origin):
         is_new = described.get(commit) != details

@@ -54,7 +54,10 @@ def _file_actions(run: re.Match[str]) -> str:
 
 
 def _new_refs(run: re.Match[str]) -> str:
-    """Where the new name ends with the old one, it says both."""
+    """Shorten the rows of new branches and tags.
+
+    Where the new name ends with the old one, it says both.
+    """
     kinds: dict[str, list[str]] = {}
     for kind, source, target in _NEW_REF.findall(run[0]):
         is_implied = source in (target, target.partition("/")[2])

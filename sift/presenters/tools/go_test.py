@@ -56,7 +56,10 @@ def _shorten(block: Block) -> None:
 
 
 def _verbose(block: Block, paired: set[str]) -> None:
-    """`paired` are the tests that ended as often as they started. Others hung, or were printed."""
+    """Shorten the rows of `-v`.
+
+    `paired` are the tests that ended as often as they started. Others hung, or were printed.
+    """
     if len(paired) < 2 and not block.count(_PACKAGE):
         return
     # A mark stays when output follows it, since it says which test printed that.

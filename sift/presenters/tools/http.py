@@ -31,7 +31,10 @@ def present(output: Output) -> list[str]:
 
 
 def _body(text: str) -> str:
-    """Only a body that is JSON as a whole: a document may hold examples of it."""
+    """Shorten a response's body.
+
+    Only a body that is JSON as a whole: a document may hold examples of it.
+    """
     start = re.match(r"(?:(?:HTTP/|[<>*] |\[sift |[\w-]+: ).*\n|[<>]?\r?\n)*+(?=[\[{])", text)
     return text[: start.end()] + _json(text[start.end() :], start[0]) if start else text
 

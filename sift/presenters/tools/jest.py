@@ -81,7 +81,10 @@ def _shorten_console(text: str) -> str:
 
 
 def shorten_failure(text: str, seen: set[str] | None) -> str:
-    """A title, a matcher's message, an excerpt and a stack. Blank lines in the message stay."""
+    """Shorten one failure.
+
+    A title, a matcher's message, an excerpt and a stack. Blank lines in the message stay.
+    """
 
     def excerpt(found: re.Match[str]) -> str:
         if not found[3] or not re.search(r"(?m)^ +> ", found[2]):
@@ -115,7 +118,7 @@ def _shorten_listings(block: Block) -> int:
 
 
 def _without_passes(lines: list[str]) -> str:
-    """A `describe` heading goes with the last of the rows under it."""
+    """Drop passing rows. A `describe` heading goes with the last of the rows under it."""
     kept: list[str] = []
     kept_depth = 0
     below_depth = 0

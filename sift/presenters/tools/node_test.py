@@ -49,7 +49,10 @@ def _once(failure: re.Match[str], repeated: set[str]) -> str:
 
 
 def _drop_passing_headings(block: Block) -> None:
-    """A heading goes if nothing but passing rows and such headings come before its own row."""
+    """Drop the headings of suites that passed.
+
+    A heading goes if nothing but passing rows and such headings come before its own row.
+    """
     lines = block.text.split("\n")
     dropped = set()
     headings: list[int] = []

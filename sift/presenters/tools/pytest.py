@@ -114,7 +114,10 @@ def _after_header(body: str) -> str:
 
 
 def _progress(body: str, totals: str | None, block: Block) -> str:
-    """Rows go if they agree with the totals. So does a failure's, when the summary names it."""
+    """Shorten the rows of progress.
+
+    Rows go if they agree with the totals. So does a failure's, when the summary names it.
+    """
     if totals is None:
         return body
     rows = _Rows(_after_header(body), block.text)

@@ -110,7 +110,10 @@ class Sections:
         return rest if [str(passed)] == self._passed else body
 
     def _without_message(self, row: re.Match[str]) -> str:
-        """A row's message goes if that test's failure gave it in full."""
+        """Shorten a row of the summary.
+
+        A row's message goes if that test's failure gave it in full.
+        """
         errors = self._errors.get(row[2].replace("::", ".") + (row[3] or ""), set())
         first, *others = (line.strip() for line in row[4].split("\n"))
         start = first.removesuffix("...")

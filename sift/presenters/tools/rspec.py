@@ -41,7 +41,7 @@ def _shorten(block: Block) -> None:
 
 
 def _documentation(lines: list[str], examples: int) -> str:
-    """An example is an indented line with nothing under it."""
+    """Shorten the documentation format. An example is an indented line with nothing under it."""
     depths = [len(line) - len(line.lstrip(" ")) for line in lines]
     leaves = {at for at, depth in enumerate(depths) if depth >= max([2, *depths[at + 1 : at + 2]])}
     if len(leaves) != examples:

@@ -54,7 +54,10 @@ def present(output: Output) -> list[str]:
 
 
 def _loose_rows(block: Block) -> None:
-    """With no totals in sight, only rows that nothing else prints are evidence."""
+    """Shorten runs of passing rows.
+
+    With no totals in sight, only rows that nothing else prints are evidence.
+    """
     if not block.count(f"{_BUN_TOTALS}|{_DENO_TOTALS}|{_PLAYWRIGHT_TOTALS}|{_MESON_TOTALS}"):
         for row in (_BUN_ROW, _DENO_ROW, _PLAYWRIGHT_ROW, _MESON_ROW):
             block.omit_runs(row)
@@ -91,7 +94,7 @@ def _without_rule(title: re.Match[str]) -> str:
 
 
 def _ava(block: Block) -> None:
-    """After a failure, AVA gives no count of the tests that passed."""
+    """Shorten AVA's report. After a failure, AVA gives no count of the tests that passed."""
     if block.count(r"^  \d+ tests? passed"):
         block.omit_passes(_AVA_ROW, block.total(r"^  (\d+) tests? passed"))
     else:
@@ -128,7 +131,10 @@ def _test_unit(block: Block) -> None:
 
 
 def _scenarios(block: Block) -> None:
-    """A scenario that passed looks like one that was skipped, so the count must tell."""
+    """Drop the scenarios that passed.
+
+    A scenario that passed looks like one that was skipped, so the count must tell.
+    """
     failing = set(block.find(r"^(?:  |cucumber )(\S+:\d+) [ #]"))
     passing = [place for place in block.find(_SCENARIO) if place not in failing]
     totals = _BEHAVE_TOTALS if block.count(_BEHAVE_TOTALS) else _CUCUMBER_TOTALS

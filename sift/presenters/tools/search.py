@@ -80,7 +80,10 @@ def _anywhere(text: str) -> str:
 
 
 def _has_directory(name: str) -> bool:
-    """A bare `db.lan` before a number may as well be a host before its port."""
+    """Whether a name has a directory in it.
+
+    A bare `db.lan` before a number may as well be a host before its port.
+    """
     return hits.is_plain_path(name) and listing.has_directory(name)
 
 

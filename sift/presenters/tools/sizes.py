@@ -43,7 +43,10 @@ def _grouped(text: str, pattern: str) -> str:
 
 
 def _wc_row(output: Output) -> str:
-    """A name may start with a number, so only the flags can say how many counts come before it."""
+    """Read a row of `wc`.
+
+    A name may start with a number, so only the flags can say how many counts come before it.
+    """
     asked = sum(
         output.has_letter(letter) or output.has_flag(name) for letter, name in _WC_COUNTS.items()
     )

@@ -65,7 +65,10 @@ def _one_column(table: re.Match[str]) -> str:
 
 
 def _without_heading(text: str) -> str:
-    """With no rule to go by, the bars must stand in the same places in every row."""
+    """Shorten a table that has no heading.
+
+    With no rule to go by, the bars must stand in the same places in every row.
+    """
     lines = split_after(text.removesuffix("\n"), "\n")
     places = {tuple(bar.start() for bar in re.finditer(r"\|", line)) for line in lines}
     if len(places) != 1 or len(lines) < 3 or not text.endswith("\n\n"):
@@ -112,7 +115,10 @@ def _barred(table: re.Match[str], pads_numbers: bool, is_small: bool) -> str:
 
 
 def _is_fragment(table: re.Match[str]) -> bool:
-    """With cells of several lines, rules part the rows too, and a row could pass for a heading."""
+    """Whether these lines are only a part of a table.
+
+    With cells of several lines, rules part the rows too, and a row could pass for a heading.
+    """
     text = table.string
     above = text[text.rfind("\n", 0, max(table.start() - 1, 0)) + 1 : table.start()]
     is_continued = not table["closing"] and text.startswith(("├", "+-"), table.end())

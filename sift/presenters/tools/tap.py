@@ -53,7 +53,10 @@ def _shorten_details(found: re.Match[str]) -> str:
 
 
 def _numbered(block: Block) -> None:
-    """With no totals, the evidence is a run of rows whose numbers count up."""
+    """Shorten numbered rows.
+
+    With no totals, the evidence is a run of rows whose numbers count up.
+    """
     row = rf"(?:^ *+# Subtest: .*\n)?{_OK}{_TIMING}?"
     block.replace(f"(?:{row})++", _if_consecutive)
     block.omit_runs(_PASSING_FILE, "passing file")

@@ -65,7 +65,10 @@ def _kind(state: str) -> str:
 
 
 def _is_redrawn(state: str, kinds_before: list[str], kinds_from_here: list[str]) -> bool:
-    """It takes two states of one kind that show progress, or three of a bare counter."""
+    """Whether a later state was drawn over this one.
+
+    It takes two states of one kind that show progress, or three of a bare counter.
+    """
     kind = kinds_from_here[0]
     near = "".join("=" if each == kind else " " for each in [*kinds_before, *kinds_from_here])
     if _PROGRESS.search(state):

@@ -126,7 +126,10 @@ def _each_trace(text: str, frame: str, library: str, *, is_small: bool) -> str:
 
 
 def _without_needless_carets(found: list[str]) -> list[str]:
-    """In the innermost frame, carets may say which part of the line raised."""
+    """Drop carets that add nothing.
+
+    In the innermost frame, carets may say which part of the line raised.
+    """
     last = found[-1] if _marks_a_part(found[-1]) else _without_carets(found[-1])
     return [*map(_without_carets, found[:-1]), last]
 
@@ -138,7 +141,10 @@ def _past_the_panic(found: list[str]) -> int:
 
 
 def _marks_a_part(frame: str) -> bool:
-    """False if there are no carets, or if they only underline the whole line."""
+    """Whether carets mark a part of their line.
+
+    False if there are no carets, or if they only underline the whole line.
+    """
     lines = [line.strip(" |") for line in frame.split("\n")]
     return any(
         excerpts.is_carets(below) and (len(below) < len(code) or len(set(below)) > 1)
@@ -154,7 +160,10 @@ def _without_carets(frame: str) -> str:
 
 
 def _is_python_library(frame: str) -> bool:
-    """A line that cannot be the frame's own code may be something printed, and keeps the frame."""
+    """Whether a frame is a library's.
+
+    A line that cannot be the frame's own code may be something printed, and keeps the frame.
+    """
     head, *code, _ = frame.split("\n")
     if not re.search(PYTHON_LIBRARY, head) or ('"<frozen ' in head and code):
         return False

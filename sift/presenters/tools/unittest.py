@@ -39,7 +39,10 @@ def _shorten(block: Block) -> None:
 
 
 def _without_passes(rows: str) -> str:
-    """A test that prints `ok` ends its row early, and its real outcome follows."""
+    """Drop passing rows.
+
+    A test that prints `ok` ends its row early, and its real outcome follows.
+    """
     start, *tests = re.split(f"(?m)(?={_ROW_START})", rows)
     shown = []
     passed = 0

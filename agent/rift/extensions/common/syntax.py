@@ -110,7 +110,9 @@ def definitions(path: str, text: str) -> list[Definition]:
             rows = node.start_point[0] + 1, node.end_point[0] + 1
             found.append(Definition(depth, *rows, opening, name.text[:80].decode(errors="ignore")))
         if not is_leaf:
-            pending += ((child, depth + is_shown) for child in reversed(node.named_children))
+            pending += (
+                (child, depth + 1 if is_shown else depth) for child in reversed(node.named_children)
+            )
     return found
 
 

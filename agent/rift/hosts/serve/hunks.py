@@ -11,7 +11,8 @@ _CONTEXT = 3
 def hunks(change: Change) -> list[Json]:
     """One for each segment that differs. No line of context is in two hunks."""
     found: list[Json] = []
-    old_line = new_line = 1
+    old_line = 1
+    new_line = 1
     before: list[str] = []
     segments = change.segments()
     for at, (old, new) in enumerate(segments):

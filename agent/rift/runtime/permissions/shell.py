@@ -137,7 +137,8 @@ class _Reader:
     def _sequence(self, nodes: Iterable["Node"], scope: _Scope) -> _Outcome:
         nowhere: Folders = frozenset()
         outcome = _staying(scope.folders)
-        start = list_start = scope.folders
+        start = scope.folders
+        list_start = start
         skipped = _staying(nowhere)  # Where the shell is if `&&` or `||` skips the step.
         steps = grammar.steps(nodes)
         for step, is_captured in zip(steps, flow.captured(steps), strict=True):
@@ -148,7 +149,8 @@ class _Reader:
                 start = outcome.if_failed or outcome.if_ok
                 skipped = _Outcome(outcome.if_ok, nowhere)
             elif step.joined_by not in PIPES:
-                start = list_start = list_start if step.joined_by == "&" else outcome.either
+                start = list_start if step.joined_by == "&" else outcome.either
+                list_start = start
                 skipped = _staying(nowhere)
             own = self._step(step, _Scope(start, scope.depth, scope.is_captured or is_captured))
             if step.joined_by in PIPES or step.followed_by in PIPES:
