@@ -7,8 +7,9 @@ from dataclasses import replace
 import httpx
 
 from rift import Image, Message, schema
-from rift.providers import anthropic, ollama, openai
+from rift.providers import anthropic, ollama, openai, responses
 from rift.providers.base import Request
+from rift.providers.dialects import Dialect
 from tests.support import FIXTURES
 
 BASH = {"name": "bash", "description": "Run a shell command", "parameters": schema(command=str)}
@@ -42,9 +43,16 @@ def main(ollama_url, llama_url, model):
                 for key, value in module.encode(requests[name]).items()
                 if value is not None
             }
-            reply = httpx.post(url, json=body | {"temperature": 0}, timeout=600, trust_env=False)
-            saved = json.dumps({"status": reply.status_code, "body": reply.text}, indent=1)
-            (FIXTURES / "providers" / f"{protocol}-{name}.json").write_text(f"{saved}\n")
+            record(f"{protocol}-{name}", url, body)
+    record(
+        "responses-tool-call", f"{ollama_url}/v1/responses", responses.encode(calling, Dialect())
+    )
+
+
+def record(name, url, body):
+    reply = httpx.post(url, json=body | {"temperature": 0}, timeout=600, trust_env=False)
+    saved = json.dumps({"status": reply.status_code, "body": reply.text}, indent=1)
+    (FIXTURES / "providers" / f"{name}.json").write_text(f"{saved}\n")
 
 
 if __name__ == "__main__":

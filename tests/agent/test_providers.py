@@ -65,15 +65,15 @@ def test_a_reply_split_at_any_byte_is_the_same_and_a_cut_one_is_an_error(path):
     assert all(decoded(protocol, [data[:at]])[-1] for at in range(0, len(data) // 3, 7))
 
 
-@pytest.mark.parametrize("protocol", ["ollama", "openai", "anthropic"])
-def test_a_damaged_reply_gives_only_a_provider_error(model, protocol):
+@each_protocol
+def test_a_damaged_reply_gives_only_a_provider_error(model, no_pauses, protocol):
     rng = random.Random(protocol)
     body = json.loads((FIXTURES / f"providers/{protocol}-tool-call.json").read_text())["body"]
     provider, faults = connect(Endpoint(model.url, protocol)), 0
     for _ in range(60):
         at = rng.choice([at for at, char in enumerate(body) if char == ":"]) + 1
         junk = rng.choice(["null", "7", "[]", '"x"', "[1]"])
-        model.script(Refuse(200, f'{body[:at]}{junk},"x":{body[at:]}'))
+        model.otherwise = Refuse(200, f'{body[:at]}{junk},"x":{body[at:]}')
         try:
             provider.stream(Request("m", "", []), Reply(), Cancel())
         except ProviderError:
