@@ -49,7 +49,8 @@ def route(line: str, depth: int) -> Route:
             loud.append(found)
     whole = _joined(parts, is_repeated=not all(each.runs_once for each in segments))
     whole.programs = [name for each in loud or everything for name in each.programs]
-    whole.tool = next((each.tool for each in [*loud, *everything] if each.tool), "")
+    known = [each for each in loud if each.presenter]
+    whole.tool = next((each.tool for each in [*known, *loud, *everything] if each.tool), "")
     whole.finite = bool(loud) and all(each.finite for each in loud)
     whole.finite = whole.finite and not any(segment.may_wait for segment in segments)
     whole.recalls = any(each.recalls for each in everything) or _substitutes_recall(segments)

@@ -164,6 +164,10 @@ def test_words_are_read_as_bash_reads_them():
         assert script.read(line)[0].stages[0].argv[1:] == words.split("\0")[:-1], line
 
 
+def test_a_line_is_named_after_its_known_tool():
+    assert routing.of_line("cd x && python3 -m py_compile a.py && uv run pytest").label == "pytest"
+
+
 def test_any_text_gets_a_route():
     rng = random.Random(0)
     pieces = [*"'\"\\$`;&|<>(){}#\n ", "$(", "<<", "do ", "done", "cat f", "echo", "sh -c ", "ls"]
