@@ -87,6 +87,7 @@ def test_a_call_written_as_text_runs(agent, model, form):
         "Add this:\n```xml\n<read>\n<path>a.txt</path>\n</read>\n```",
         'The manifest:\n```json\n{"name": "my-fn", "arguments": {"a": 1}}\n```',
         f"Models emit <tool_call>{JSON}</tool_call> when they want to read.",
+        f"This is the format:\n```json\n{JSON}\n```",
         f"For example:\n```json\n{JSON}\n```",
         f"```json\n{JSON}\n```\nThat is an example of a call.",
         f"The log has this line:\n{JSON}\nIt was written at noon.",
@@ -115,6 +116,11 @@ def test_a_call_that_is_in_doubt_is_asked_for_again(agent, model, text):
     agent("read").ask("go")
     assert model.results == []
     assert "call one of: read" in model.requests[1]["messages"][-1]["content"]
+
+
+def test_a_call_runs_though_its_explanation_speaks_of_a_format():
+    text = f"{JSON}\n\nThe above finds lines in the format: port = 1."
+    assert [name for name, _ in recovery.calls_in(text, "read".__eq__)[1]] == ["read"]
 
 
 def test_values_are_read_as_json_and_python_write_them():

@@ -33,7 +33,7 @@ _OTHER_SPEAKER = re.compile(
 )
 _EXAMPLE = re.compile(
     r"(?i)\b(?:examples?(?![./_-]\w)|e\.g|for instance|looks? like"
-    r"|would (?:be|look)|the (?:format|syntax))\b"
+    r"|would (?:be|look)|(?:format|syntax)(?: is)?(?=:\s*(?:```\w*\s*)?\Z))\b"
 )
 # Of the untagged forms, those that no config file or program is likely to have.
 _CALL_SHAPE = re.compile(
@@ -156,7 +156,7 @@ def _is_meant(text: str, spans: list[Span], known: Callable[[str], object]) -> b
     if has_lead and (has_tail or not (is_known or _is_announced(before))):
         return False
     last_sentence = re.split(r"[.!?]\s", before.strip())[-1]
-    return not _EXAMPLE.search(" ".join([last_sentence, *between, after]))
+    return not any(map(_EXAMPLE.search, [last_sentence, *between, after]))
 
 
 def _is_announced(lead: str) -> bool:
