@@ -133,6 +133,17 @@ def test_it_does_not_try_again_what_the_user_has_denied(tiny, model):
     assert tiny(permissions={"deny": ["Edit"]}).ask("Fix double").content == "I may not."
 
 
+def test_a_syntax_error_is_a_slip_and_the_guide_writes_none(tiny, model):
+    plan = chose(plan="Mend it.", file="one.py")
+    model.script(call("write", path="one.py", content="x = {}}\n"), chose(kind="edit"), plan)
+    model.script(code("x = 1\n"))
+    tiny().ask("Add one.py")
+    model.script(chose(kind="edit"), plan, code("x = (2\n"), code("x = 2\n"))
+    tiny(guide={"mode": "always"}).ask("Set x in one.py to 2")
+    assert Path("one.py").read_text() == "x = 2\n"
+    assert "had a syntax error" in model.requests[-1]["messages"][-1]["content"]
+
+
 def test_a_change_that_never_comes_is_a_failure(tiny, model):
     model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"))
     model.otherwise = code(BUGGY)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from rift.errors import Blocked, ConfigurationError
+from rift.extensions.common import syntax_errors
 from rift.messages import Message
 from rift.runtime.core import Runtime
 from rift.runtime.events import AfterToolCall, BeforeStep, BeforeToolCall, BeforeTurnEnd
@@ -87,6 +88,8 @@ class Watcher:
             watch.has_read = True
         if result.change:
             watch.has_changed_files = True
+            if not watch.guide and _is_tiny(runtime) and syntax_errors.introduced(result.change):
+                watch.has_slipped = True
             watch.is_checked = False
         if "exit_code" in result.origin:
             watch.has_run_commands = True

@@ -5,11 +5,11 @@ import textwrap
 from collections import Counter
 from difflib import SequenceMatcher
 
-from rift.extensions.common import syntax
+from rift.extensions.common import syntax, syntax_errors
 from rift.extensions.common.syntax import Definition
 from rift.extensions.guide.project import Piece, lines_of
 from rift.messages import Json
-from rift.runtime.changes import common_start
+from rift.runtime.changes import Change, common_start
 
 _FENCED = re.compile(r"(?ms)^ {0,3}(`{3,})[^\n`]*\n(.*?)^ {0,3}\1[ \t]*$")
 _ELISION = re.compile(
@@ -42,6 +42,8 @@ def merged(reply: str, piece: Piece, old: str, *, may_remove: bool) -> str:
         raise Unusable("Your code left out part of the text. Write all of it.")
     if _substance(new) == _substance(old) and new.split() == old.split():
         raise Unusable("Your code was the same as before. It has to change.")
+    if error := syntax_errors.introduced(Change(piece.path, old or None, new)):
+        raise Unusable(f"Your code had a syntax error. {error}")
     return new
 
 
