@@ -175,3 +175,10 @@ def test_plan_first_then_undo_and_redo_across_a_restart(terminal, model):
     terminal.type("/redo")
     terminal.shows("Restored a")
     assert Path("a").read_text() == "new\n"
+
+
+def test_keys_that_arrive_in_one_burst_keep_their_order(terminal, model):
+    chat(terminal)
+    terminal.press("a", "x", "BSpace", "c", "Left", "b", "End", "d", "Enter")
+    terminal.shows("done")
+    assert prompts(model)[0].startswith("abcd")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textual import events
+from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import TextArea
 
@@ -24,6 +25,9 @@ _LAST_WORD = re.compile(
         )\Z""",
     re.VERBOSE,
 )
+_EDITING_ACTIONS = {
+    binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)
+}
 
 
 class Draft(NamedTuple):
@@ -192,7 +196,11 @@ class Composer(TextArea):
     # Keys
 
     async def _on_key(self, event: events.Key) -> None:
-        if self._intercept(event.key, event.is_printable) or self._handled(event.key):
+        is_taken = self._intercept(event.key, event.is_printable) or self._handled(event.key)
+        if not is_taken and event.key in _EDITING_ACTIONS:
+            # Left to Textual, a binding runs only after the text that was typed behind it.
+            is_taken = await self.app.run_action(_EDITING_ACTIONS[event.key], self)
+        if is_taken:
             event.prevent_default().stop()
 
     def _handled(self, key: str) -> bool:
