@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".venv-check" / ("Scripts" if os.name == "nt" else "bin")
 SETUP = ["python", "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", ".[dev]"]
+WORKERS = (os.cpu_count() or 1) + 1  # Many tests wait for a child process.
 CHECKS = [
     ["ruff", "check"],
     ["ruff", "format", "--check"],
@@ -16,7 +17,7 @@ CHECKS = [
     ["mypy", "--platform", "win32", "sift", "hooks", "agent"],
     ["lint-imports"],
     ["deptry", "sift", "hooks", "agent"],  # An undeclared or unused dependency.
-    ["pytest", "-q", "-n", "auto", *sys.argv[1:]],
+    ["pytest", "-q", "-n", str(WORKERS), "--dist", "worksteal", *sys.argv[1:]],
 ]
 
 

@@ -65,7 +65,7 @@ def test_what_the_child_started_is_not_left_running(sift):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1"])
 def test_a_signal_arrives_once_and_the_child_decides(sift, send, name):
     with open("log", "wb") as log:
-        process = sift.start(*python(COUNTER), stdout=log)
+        process = sift.start(*python(COUNTER), stdout=log, stderr=log)
     until(Path("ready").exists)
     for sent in (1, 2):
         guarded(process)
