@@ -6,6 +6,7 @@ An action is a method's name and its arguments. `rewind` takes back the last pro
 import json
 import subprocess
 import sys
+import time
 import urllib.request
 import uuid
 
@@ -71,9 +72,17 @@ class Claude(Driver):
 
     def rewind(self):
         request = {"subtype": "rewind_conversation", "target_message_uuid": self.prompt_id}
-        self.send({"type": "control_request", "request_id": "1", "request": request})
-        reply = self.until(type="control_response")["response"]
-        assert reply["response"]["rewound"], reply
+        deadline = time.monotonic() + _PATIENCE
+        reply = self.control(request)
+        # The host sends a turn's result a moment before it counts the turn as ended.
+        while reply.get("reason") == "turn_running" and time.monotonic() < deadline:
+            time.sleep(0.1)
+            reply = self.control(request)
+        assert reply["rewound"], reply
+
+    def control(self, request):
+        self.send({"type": "control_request", "request_id": str(uuid.uuid4()), "request": request})
+        return self.until(type="control_response")["response"]["response"]
 
     def resume(self, *more):
         self.stop()
