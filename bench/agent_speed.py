@@ -14,7 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import cycle
+from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -42,6 +42,13 @@ for tick in itertools.count():  # 10,000 lines a second.
 """
 
 
+def _deltas() -> Iterator[str]:
+    """An endless reply. Its parts are numbered, since rift hangs up on one that repeats."""
+    for number in count():
+        part = f"{number}: {REPLY}"
+        yield from (part[at : at + 4] for at in range(0, len(part), 4))
+
+
 class _Model(BaseHTTPRequestHandler):
     """As Ollama. The model `silent` never answers, `flood` runs a command, and `m` streams."""
 
@@ -67,11 +74,9 @@ class _Model(BaseHTTPRequestHandler):
             self.end_headers()
             start = time.monotonic()
             with suppress(OSError):
-                for count, at in enumerate(cycle(range(0, len(REPLY), 4))):
-                    self.wfile.write(
-                        b"%b\n" % json.dumps({"message": {"content": REPLY[at : at + 4]}}).encode()
-                    )
-                    time.sleep(max(start + count / RATE - time.monotonic(), 0))
+                for sent, delta in enumerate(_deltas()):
+                    self.wfile.write(b"%b\n" % json.dumps({"message": {"content": delta}}).encode())
+                    time.sleep(max(start + sent / RATE - time.monotonic(), 0))
 
 
 class Terminal:
