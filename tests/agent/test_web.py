@@ -148,6 +148,23 @@ def test_tabs_run_side_by_side_and_saved_chats_resume(browser, site, model):
 
 
 @needs("chromium")
+def test_a_long_reply_arrives_whole_and_in_order_while_the_user_types(browser, site, model):
+    paragraphs = [f"Paragraph {number}." for number in range(50)]
+    model.script(Say("\n\n".join(paragraphs), ending="hang"))
+    chat = visit(browser, site.link)
+    chat.say("go")
+    blocks = chat.shown.locator(".reply .block")
+    typed = 0
+    while blocks.count() < len(paragraphs):
+        assert typed < 500, "the reply is held back for as long as keys come"
+        chat.input.press("x", delay=20)
+        typed += 1
+    expect(blocks).to_have_text(paragraphs)
+    expect(chat.input).to_have_value("x" * typed)
+    assert chat.page.faults == []
+
+
+@needs("chromium")
 def test_text_is_only_text(browser, site, model):
     model.pages["/x"] = Refuse(200, "")
     hostile = f"<img src={model.url}/x onerror=document.title=1> ![a]({model.url}/x) "

@@ -129,7 +129,8 @@ export class Chat {
   }
 
   #refresh() {
-    if (this.#isInStep) this.#cover.hidden = !this.#feed.scroller.isEmpty;
+    // Unlike an assignment, this costs no frame when nothing changes.
+    if (this.#isInStep) this.#cover.toggleAttribute("hidden", !this.#feed.scroller.isEmpty);
     this.#panels.showActivity(this.activity);
     this.#place.changed?.();
   }

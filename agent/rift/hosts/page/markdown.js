@@ -1,16 +1,11 @@
 // Shows the HTML that rift's renderer made. This is the only place where a string becomes markup.
 
 import { copyButton, el } from "./dom.js";
+import { cancelDrawing, drawSoon } from "./typing.js";
 
 /** @import { Place } from "./protocol.js" */
 
-const NEAR_END = 12; // Blocks. The browser skips earlier ones while they are off the screen.
-const TYPING = 300; // Milliseconds after a key, in which a reply is drawn only that often.
-
-let lastKey = -TYPING;
-addEventListener("keydown", (event) => {
-  lastKey = event.timeStamp;
-});
+const SECTION_SIZE = 16; // Blocks. The browser skips a full section while it is off the screen.
 
 export class Markdown {
   element = el("div", "markdown");
@@ -18,8 +13,7 @@ export class Markdown {
   #blocks = [];
   /** @type {string[]} All of a reply that is arriving, drawn or not. */
   #arrived = [];
-  /** @type {number | undefined} */
-  #timer;
+  #showArrived = () => this.show(this.#arrived);
   #place;
 
   /** @param {Place} place */
@@ -34,8 +28,7 @@ export class Markdown {
    */
   stream(blocks, start) {
     this.#arrived.splice(start, Infinity, ...blocks);
-    const isTyping = performance.now() - lastKey < TYPING;
-    this.#timer ??= setTimeout(() => this.show(this.#arrived), isTyping ? TYPING : 0);
+    drawSoon(this.#showArrived);
   }
 
   /**
@@ -43,17 +36,17 @@ export class Markdown {
    * @param {string[]} blocks
    */
   show(blocks) {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    cancelDrawing(this.#showArrived);
     for (const gone of this.#blocks.splice(blocks.length)) gone.element.remove();
+    while (this.element.lastChild?.hasChildNodes() === false) this.element.lastChild.remove();
     for (const [at, html] of blocks.entries()) {
       const old = this.#blocks[at];
       if (old?.html === html) continue;
       const element = this.#drawn(html);
       if (old) old.element.replaceWith(element);
-      else this.element.append(element);
+      else if (at % SECTION_SIZE === 0) this.element.append(el("div", "section", element));
+      else this.element.lastElementChild?.append(element);
       this.#blocks[at] = { html, element };
-      this.#blocks[at - NEAR_END]?.element.classList.add("earlier");
     }
   }
 

@@ -241,7 +241,8 @@ const SHORTCUTS = {
  * @param {KeyboardEvent} event
  */
 function pressed(event) {
-  if (document.querySelector("dialog[open]")) return;
+  // A search of the whole document would slow each key in a long chat.
+  if ([...document.body.children].some((child) => child.matches("dialog[open]"))) return;
   if (event.key === "Escape" && sidebar.element.contains(document.activeElement)) {
     return select(current);
   }
