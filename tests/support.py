@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -138,3 +139,10 @@ class Sift:
         lines = "".join(json.dumps({"version": version, **each}) + "\n" for each in requests)
         done = self("compact", f"--protocol=json-v{version}", input=lines)
         return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def words_of(process):
+    try:
+        return process.cmdline()
+    except psutil.Error:  # It has ended.
+        return []

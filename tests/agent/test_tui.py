@@ -239,7 +239,7 @@ async def test_a_drag_copies_one_panes_code_exactly(model):
 @piloted
 async def test_the_real_clipboard(model, monkeypatch):
     with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE
+        ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], stdout=subprocess.PIPE
     ) as x:
         try:
             monkeypatch.setenv("DISPLAY", f":{int(x.stdout.readline())}")

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from tests.agent.browser import Chat, chromium
 from tests.agent.conftest import RIFT, put
 from tests.agent.model import Say, call
-from tests.support import PATIENCE, ROOT, needs, until
+from tests.support import PATIENCE, ROOT, needs, until, words_of
 
 VSIX = ROOT / "editors/vscode/rift.vsix"
 LINES = [f"line_{number} = {number}\n" for number in range(20)]
@@ -92,7 +92,7 @@ def test_the_main_path(model):
         chat.click("Stop (Esc)")
         chat.shows("Stopped")
 
-        [rift] = [each for each in server.children(True) if "--serve" in each.cmdline()]
+        [rift] = [each for each in server.children(True) if "--serve" in words_of(each)]
         rift.kill()
         chat.click("Start rift again")
         expect(chat.shown.locator(".exited")).to_have_count(0)
@@ -103,7 +103,7 @@ def test_the_main_path(model):
         page.locator(".quick-input-list").get_by_text("change it").click()
         chat.shows("Half")
         page.get_by_role("button", name="Open in Terminal").click()
-        until(lambda: any(each.cmdline()[1:] == [RIFT] for each in server.children(True)))
+        until(lambda: any(words_of(each)[1:] == [RIFT] for each in server.children(True)))
         chat.shows("Half")
     assert sorted(os.listdir()) == [".vscode", "a.py", "evil"]
 

@@ -12,6 +12,8 @@ import uuid
 
 import psutil
 
+from tests.support import words_of
+
 _PATIENCE = 60
 
 
@@ -38,16 +40,9 @@ class Driver:
     def end_worker(self):
         marks = {"claude-worker", "--protocol=json-v2"}
         children = psutil.Process(self.host.pid).children(recursive=True)
-        [worker] = [each for each in children if marks & set(_words(each))]
+        [worker] = [each for each in children if marks & set(words_of(each))]
         worker.kill()
         psutil.wait_procs([worker], _PATIENCE)
-
-
-def _words(process):
-    try:
-        return process.cmdline()
-    except psutil.Error:  # It has ended.
-        return []
 
 
 class Claude(Driver):
