@@ -159,3 +159,13 @@ def is_gone(pid):
 def pid_in(name):
     path = Path(name)
     return path.read_text().strip() if path.exists() else None
+
+
+@pytest.fixture
+def x_server(monkeypatch):
+    argv = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
+    argv.append("-noreset")  # Otherwise it drops new clients whenever its last one has left.
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as x:
+        monkeypatch.setenv("DISPLAY", f":{int(x.stdout.readline())}")
+        yield
+        x.terminate()

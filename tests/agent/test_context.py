@@ -9,7 +9,7 @@ import pytest
 import rift
 from tests.agent.conftest import SCRIPTS, User, command, put
 from tests.agent.model import Refuse, Say, call, size
-from tests.support import true_count
+from tests.support import true_count, words_of
 
 TEXTS = {
     "prose": lambda rng: rng.choice(["the cart total ", "is checked before\n", "payment "]),
@@ -143,7 +143,7 @@ def test_the_prompt_and_every_default_tool_fit_in_1000_tokens(load, model):
 
 
 def children():
-    return [each for each in psutil.Process().children() if "--protocol=json-v2" in each.cmdline()]
+    return [each for each in psutil.Process().children() if "--protocol=json-v2" in words_of(each)]
 
 
 def test_results_go_through_one_sift_and_show_in_gain(agent, use, sift):

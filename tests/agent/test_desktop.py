@@ -22,15 +22,10 @@ native = pytest.mark.skipif(not HAS_WEB_VIEW, reason="needs the `desktop` extra"
 
 
 @pytest.fixture
-def display(monkeypatch):
-    argv = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
-    argv.append("-noreset")  # Otherwise it drops new clients whenever its last one has left.
-    with subprocess.Popen(argv, stdout=subprocess.PIPE) as x:
-        monkeypatch.setenv("DISPLAY", f":{int(x.stdout.readline())}")
-        with subprocess.Popen(["openbox", "--sm-disable"], stderr=subprocess.DEVNULL) as manager:
-            yield
-            manager.kill()
-        x.terminate()
+def display(x_server):
+    with subprocess.Popen(["openbox", "--sm-disable"], stderr=subprocess.DEVNULL) as manager:
+        yield
+        manager.kill()
 
 
 def xdotool(*words):

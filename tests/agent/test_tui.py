@@ -237,25 +237,18 @@ async def test_a_drag_copies_one_panes_code_exactly(model):
 @needs("Xvfb")
 @needs("xclip")
 @piloted
-async def test_the_real_clipboard(model, monkeypatch):
-    with subprocess.Popen(
-        ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"], stdout=subprocess.PIPE
-    ) as x:
-        try:
-            monkeypatch.setenv("DISPLAY", f":{int(x.stdout.readline())}")
-            xclip = ["xclip", "-selection", "clipboard"]
-            subprocess.run([*xclip, "-t", "image/png"], input=b"\x89PNG", check=True)
-            async with chat() as me:
-                await me.press("ctrl+v")
-                await me.until("1 image")
-                await me.send("see")
-                await me.until("done")
-                await me.send("/copy")
-                await me.until(
-                    lambda: subprocess.run([*xclip, "-o"], capture_output=True).stdout == b"done"
-                )
-        finally:
-            x.terminate()
+async def test_the_real_clipboard(model, x_server):
+    xclip = ["xclip", "-selection", "clipboard"]
+    subprocess.run([*xclip, "-t", "image/png"], input=b"\x89PNG", check=True)
+    async with chat() as me:
+        await me.press("ctrl+v")
+        await me.until("1 image")
+        await me.send("see")
+        await me.until("done")
+        await me.send("/copy")
+        await me.until(
+            lambda: subprocess.run([*xclip, "-o"], capture_output=True).stdout == b"done"
+        )
     assert model.requests[0]["messages"][1]["images"] == ["iVBORw=="]
 
 

@@ -6,13 +6,12 @@ An action is a method's name and its arguments. `rewind` takes back the last pro
 import json
 import subprocess
 import sys
-import time
 import urllib.request
 import uuid
 
 import psutil
 
-from tests.support import words_of
+from tests.support import until, words_of
 
 _PATIENCE = 60
 
@@ -67,12 +66,13 @@ class Claude(Driver):
 
     def rewind(self):
         request = {"subtype": "rewind_conversation", "target_message_uuid": self.prompt_id}
-        deadline = time.monotonic() + _PATIENCE
-        reply = self.control(request)
-        # The host sends a turn's result a moment before it counts the turn as ended.
-        while reply.get("reason") == "turn_running" and time.monotonic() < deadline:
-            time.sleep(0.1)
+
+        def answered():
+            # The host sends a turn's result a moment before it counts the turn as ended.
             reply = self.control(request)
+            return None if reply.get("reason") == "turn_running" else reply
+
+        reply = until(answered)
         assert reply["rewound"], reply
 
     def control(self, request):
