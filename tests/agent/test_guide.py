@@ -2,14 +2,15 @@
 
 import importlib.util
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from rift.extensions.guide import merging
-from rift.extensions.guide.project import Piece, pieces_of
+from rift.extensions.guide import afresh, checks, merging, request
+from rift.extensions.guide.project import Piece, Project, pieces_of
 from tests.agent.conftest import User, command, put
 from tests.agent.model import call
 from tests.support import ROOT, table
@@ -95,14 +96,143 @@ def test_after_a_slip_it_is_led_to_the_change(tiny, model, slip):
     assert Path("calc.py").read_text() == BUGGY
 
 
-def test_a_failing_test_is_run_again_until_it_passes_and_is_never_the_target(tiny, model):
+def test_a_fix_that_fails_is_taken_back_and_the_function_is_written_unseen(tiny, model):
     put("test_calc.py", TEST)
-    plan = chose(plan="Mend it.", file="calc.py")
-    model.script(chose(kind="edit"), plan, code(BUGGY.replace("n + 2", "n + 3")), plan, code(FIXED))
+    model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"))
+    model.script(code(BUGGY.replace("n / 2", "n / 3")))
+    model.script(code("from calc import half\n\ndef double(n):\n    return n * 2\n\nprint(1)\n"))
     response = tiny(guide={"mode": "always"}).ask("The test fails.")
     assert response.content.endswith("`python3 ./test_calc.py` passes.")
+    assert Path("calc.py").read_text() == FIXED
     assert model.requests[1]["format"]["properties"]["file"]["enum"] == ["calc.py"]
-    assert "AssertionError" in model.requests[3]["messages"][1]["content"]
+    assert "AssertionError" in model.requests[1]["messages"][1]["content"]
+    assert "def double(n):\n    # TODO\n\n" in model.requests[3]["messages"][1]["content"]
+
+
+def test_a_fix_that_gets_the_tests_further_is_kept(tiny, model):
+    put("test_calc.py", "from calc import *\n\nassert double(5) == 10\nassert half(5) == 2\n")
+    model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"), code(FIXED))
+    model.script(code("def half(n):\n    return n // 2\n"))
+    assert tiny(guide={"mode": "always"}).ask("The test fails.").outcome.reason == "completed"
+    assert Path("calc.py").read_text() == FIXED.replace("n / 2", "n // 2")
+
+
+def test_tries_that_all_fail_leave_the_files_as_they_were(tiny, model):
+    put("test_calc.py", TEST)
+    wrong = code(BUGGY.replace("n + 2", "n + 30"))
+    model.script(chose(kind="edit"), *[chose(plan="Mend it.", file="calc.py"), *[wrong] * 3] * 3)
+    outcome = tiny(guide={"mode": "always"}).ask("The test fails.").outcome
+    assert (outcome.reason, Path("calc.py").read_text()) == ("gave_up", BUGGY)
+    assert outcome.detail.endswith("after 9 tries. None was kept.")
+
+
+def test_a_change_that_breaks_the_tests_is_mended(tiny, model):
+    put("test_calc.py", "from calc import half\n\nassert half(4) == 2\n")
+    plan = chose(plan="Mend it.", file="calc.py")
+    model.script(chose(kind="edit"), plan, code(FIXED.replace("/ 2", "/ 20")), plan, code(FIXED))
+    assert tiny(guide={"mode": "always"}).ask("Fix double").content.endswith("passes.")
+    assert Path("calc.py").read_text() == FIXED
+
+
+@table(
+    "path, text, outline",
+    {
+        "a docstring": (
+            "a.py",
+            'def f(n):\n    """Twice\n    n."""\n    return n\n',
+            'def f(n):\n    """Twice\n    n."""\n    # TODO\n',
+        ),
+        "braces": (
+            "a.js",
+            "const f = (n) => {\n  n;\n};\n",
+            "const f = (n) => {\n    // TODO\n};\n",
+        ),
+        "a method": ("a.rb", "  def f(n)\n    n\n  end\n", "  def f(n)\n      # TODO\n  end\n"),
+    },
+)
+def test_a_suspect_is_shown_without_its_body(path, text, outline):
+    [suspect] = afresh.suspects([Piece(path, text)], "f failed")
+    assert suspect.hidden_in(Piece(path, text)).text == outline
+
+
+@table(
+    "before, after, is_further",
+    {
+        "a later line": ("test_a.py:3: in x", 'File "/p/test_a.py", line 7', True),
+        "fewer places": ("a.test.js:3:1 a.test.js:9:1", "a.test.js:3:1", True),
+        "the same place": ("test_a.py:3 a.py:1", "test_a.py:3 a.py:9", False),
+        "a broken import": ("test_a.py:9", "test_a.py:1", False),
+        "fewer failures": ("FAIL: a\nFAIL: b", "FAIL: b", True),
+        "no longer built": ("FAIL: a", "a.c:1: error", False),
+    },
+)
+def test_whether_the_tests_got_further(before, after, is_further):
+    assert checks.has_got_further(before, after) == is_further
+
+
+@table(
+    "asked, kinds",
+    {
+        "a fault": ("The total is wrong for an empty cart.", ["edit"]),
+        "a wish": ("Sessions should last an hour.", ["edit"]),
+        "a wish to know": ("I want to know why it is wrong.", ["question", "edit", "command"]),
+        "a wish to run": ("I want to run the linter.", ["edit", "command"]),
+        "small talk": ("Thanks!", ["question", "edit", "command"]),
+    },
+)
+def test_the_report_of_a_fault_is_no_question(asked, kinds):
+    assert request.possible_kinds(asked, can_edit=True, can_run=True) == kinds
+
+
+def test_a_file_that_is_asked_for_is_written_and_no_other(tiny, model):
+    put("first.sh", "#!/bin/sh\nhead -n 1\n")
+    script = "#!/bin/sh\nwc -l\n"
+    model.script(chose(kind="edit"), code(script) + "No, wait.\n" + code("tail -n 1\n"))
+    response = tiny(guide={"mode": "always"}).ask("Write count.sh, which counts lines.")
+    assert response.content == "Changed count.sh. No test was run."
+    assert (Path("count.sh").read_text(), os.access("count.sh", os.X_OK)) == (script, True)
+
+
+@table(
+    "asked, paths",
+    {
+        "code": ("Put a mean function in lib/stats.py.", ["lib/stats.py"]),
+        "two": ("Create a.txt and b.md.", ["a.txt", "b.md"]),
+        "no suffix": ("Add a .gitignore that hides logs.", [".gitignore"]),
+        "its input": ("Write sum.py, which reads data.csv.", ["sum.py"]),
+        "its output": ("Make calc.py print to out.txt.", []),
+        "a fault": ("It crashes when config.json is missing.", []),
+    },
+)
+def test_only_a_path_that_is_wanted_is_created(tiny, asked, paths):
+    assert request.files_to_create(asked, Project(tiny()), ".") == paths
+
+
+def test_a_reply_is_cut_off_when_it_rambles_after_its_code(tiny, model):
+    piece = Piece("calc.py", BUGGY)
+    talk = "Now, one could also say that " * 9
+    assert not merging.rambles(code(BUGGY) + talk, piece)
+    assert not merging.rambles(f"{code(FIXED)}\n```\n{talk}", piece)
+    assert merging.rambles(code(FIXED) + talk, piece)
+    model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"), code(FIXED) + talk)
+    assert tiny(guide={"mode": "always"}).ask("Fix double").outcome.reason == "completed"
+    assert Path("calc.py").read_text() == FIXED
+
+
+@table(
+    "was, first, asked",
+    {
+        "another unit": ("10", "25 * 1024 * 1024", 4),
+        "the same unit": ("10_485_760", "25 * 1024 * 1024", 3),
+        "a leap that was asked for": ("1", "4000", 3),
+    },
+)
+def test_a_number_that_leaps_is_asked_for_once_more(tiny, model, was, first, asked):
+    put("limits.py", f"UPLOAD = {was}\n")
+    model.script(chose(kind="edit"), chose(plan="Raise it.", file="limits.py"))
+    model.otherwise = code(f"UPLOAD = {first}\n")
+    tiny(guide={"mode": "always"}).ask("Raise the upload limit to 25 MB, or 4,000 rows.")
+    assert (len(model.requests), Path("limits.py").read_text()) == (asked, f"UPLOAD = {first}\n")
 
 
 @table("words, asked", {"no reason": ("", 3), "named": (" And use.py too.", 4)})

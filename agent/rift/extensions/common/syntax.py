@@ -116,6 +116,16 @@ def definitions(path: str, text: str) -> list[Definition]:
     return found
 
 
+def leaves(path: str, text: str) -> list[Definition]:
+    """The definitions that hold no other."""
+    found = definitions(path, text)
+    return [
+        each
+        for each, following in zip(found, [*found[1:], None], strict=False)
+        if not following or following.depth <= each.depth
+    ]
+
+
 def _name(node: Any) -> Any:
     """The node of a definition's name. C nests it in declarators; Rust's `impl` has a type."""
     fields = ["name", "declarator"]

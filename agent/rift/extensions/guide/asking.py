@@ -1,18 +1,23 @@
 """Questions to the model, outside the conversation: a choice held to a schema, or free text."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rift.errors import GaveUp, ProviderError
 from rift.messages import Json, Message, Usage
 from rift.providers.base import PartialCall, Reply
-from rift.runtime import events, recovery
+from rift.runtime import estimate, events, recovery
 from rift.runtime.core import Runtime
 
 _ROLE = "You are a careful programmer. You do exactly what is asked, and change nothing else."
 _SECTIONS = ("agents_md", "memory")  # The parts of the system prompt that are not about tools.
 _CHOICE_TOKENS = 300
 TEXT = {"type": "string"}
+_Enough = Callable[[str], bool]
+
+
+class _CutOff(Exception):
+    """Ends a reply that has said enough."""
 
 
 class Unguidable(GaveUp):
@@ -27,10 +32,14 @@ class Asker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._usage = Usage()
-        self.temperature = 0.0  # Raised for a second try, which must differ from the first.
+        self.temperature = 0.0
         sections = runtime.registry.sections
         parts = [_ROLE, *(sections[name](runtime) for name in _SECTIONS if name in sections)]
         self._system = "\n\n".join(filter(None, parts))
+
+    def warm(self) -> None:
+        """For a second try, which must differ from the first."""
+        self.temperature = min(self.temperature + 0.3, 0.9)
 
     def take_usage(self) -> Usage:
         """What was used since this was last asked."""
@@ -46,7 +55,7 @@ class Asker:
             reply = self._ask(talk, _CHOICE_TOKENS, schema)
             if reply.stop != "length":
                 break
-            self.temperature += 0.4  # It rambled.
+            self.warm()  # It rambled.
         try:
             found = json.loads(recovery.split_thinking(reply.text)[1], strict=False)
             if all(_fits(found[name], shape) for name, shape in fields.items()):
@@ -55,10 +64,18 @@ class Asker:
             pass
         raise Unguidable("The model's reply did not keep to the choices that it was given.")
 
-    def write(self, talk: Sequence[str], most_tokens: int) -> str:
-        return recovery.split_thinking(self._ask(talk, most_tokens, None).text)[1].strip()
+    def write(self, talk: Sequence[str], most_tokens: int, is_enough: _Enough | None = None) -> str:
+        """The reply is cut off once `is_enough` says so of its text."""
+        reply = self._ask(talk, most_tokens, None, is_enough)
+        return recovery.split_thinking(reply.text)[1].strip()
 
-    def _ask(self, talk: Sequence[str], most_tokens: int, schema: Json | None) -> Reply:
+    def _ask(
+        self,
+        talk: Sequence[str],
+        most_tokens: int,
+        schema: Json | None,
+        is_enough: _Enough | None = None,
+    ) -> Reply:
         """`talk` is the user's and the model's messages in turn."""
         runtime = self._runtime
         models = runtime.models
@@ -73,10 +90,15 @@ class Asker:
 
         def show(kind: str, text: str, call: PartialCall | None) -> None:
             runtime.emit(events.ReasoningDelta(text))
+            if is_enough and is_enough(recovery.split_thinking(reply.text)[1]):
+                raise _CutOff
 
         reply = Reply(None if schema else show)
         try:
             models.stream(self._system, messages, (), reply, runtime.cancel_flag, **changes)
+        except _CutOff:  # The server counts tokens only at a reply's end.
+            read = estimate.text(self._system) + sum(map(estimate.text, talk))
+            self._usage += Usage(read, estimate.text(reply.text))
         except ProviderError as error:
             kind = Unguidable if schema and error.status in (400, 422) else GaveUp
             raise kind(str(error)) from error

@@ -1,4 +1,4 @@
-"""The command that runs a project's tests."""
+"""The command that runs a project's tests, and whether they are nearer to passing."""
 
 import re
 import shlex
@@ -28,6 +28,8 @@ _BY_FILE = (
 _INTERPRETERS = {"py": "python3", "js": "node", "mjs": "node", "cjs": "node", "rb": "ruby"}
 _INTERPRETERS["sh"] = "bash"
 _MOST_SCRIPTS = 5
+_PLACE = re.compile(r'(?<![\w./-])([\w./-]+\.[a-z]+)(?:", line |: line |:)(\d+)')
+_FAILURE = re.compile(r"(?im)^\W*(fail|not ok)")
 
 
 def find(request: str, texts: Mapping[str, str], search_path: str | None) -> str | None:
@@ -41,6 +43,20 @@ def find(request: str, texts: Mapping[str, str], search_path: str | None) -> str
     candidates += _for_test_files({path: text for path, text in texts.items() if is_test(path)})
     installed = (each for each in candidates if shutil.which(each.split()[0], path=search_path))
     return next(installed, None)
+
+
+def has_got_further(before: str, after: str) -> bool:
+    """Of two failed runs' outputs, whether the second has fewer failures, or a later first one."""
+    old = _places_in_tests(before)
+    new = _places_in_tests(after)
+    if old and new:
+        return new < old or min(new) > min(old)
+    return 0 < len(_FAILURE.findall(after)) < len(_FAILURE.findall(before))
+
+
+def _places_in_tests(output: str) -> set[tuple[str, int]]:
+    places = ((path.rpartition("/")[2], int(line)) for path, line in _PLACE.findall(output))
+    return {(name, line) for name, line in places if is_test(name)}
 
 
 def _for_test_files(tests: Mapping[str, str]) -> list[str]:

@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections import Counter
 from difflib import SequenceMatcher
+from pathlib import PurePosixPath
 
 from rift.extensions.common import syntax, syntax_errors
-from rift.extensions.common.syntax import Definition
 from rift.extensions.guide.project import Piece, lines_of
 from rift.messages import Json
 from rift.runtime.changes import Change, common_start
@@ -17,6 +17,8 @@ _ELISION = re.compile(
 )
 _IMPORT = re.compile(r"(import |from \S+ import |#include|use |require|const .* = require\()")
 _COMMENT = re.compile(r"\s*(#(?!include|define|!)|//|/\*|\* )")
+_MOST_BLOCKS = 3
+_MOST_REMARKS = 160  # Characters after a block.
 
 
 class Unusable(Exception):
@@ -47,17 +49,42 @@ def merged(reply: str, piece: Piece, old: str, *, may_remove: bool) -> str:
     return new
 
 
+def with_function(reply: str, name: str, function: Piece, old: str) -> str:
+    """The file's new text, with this one function and its imports taken from the reply."""
+    code = _code_in(reply, function)
+    given = lines_of(code)
+    new = next((each for each in syntax.leaves(function.path, code) if each.name == name), None)
+    if not new:
+        raise Unusable(f"Your code did not define {name}.")
+    body = "".join(given[new.first - 1 : new.last])
+    text = merged(f"````\n{body}````", function, old, may_remove=True)
+    own_module = PurePosixPath(function.path).stem
+    imports = [line for line in given if _IMPORT.match(line) and own_module not in line]
+    return _with_imports(text, imports)
+
+
+def rambles(reply: str, piece: Piece) -> bool:
+    """Whether a growing reply has given its code, and goes on talking."""
+    blocks = [found for found in _FENCED.finditer(reply) if not _is_echo(found[2], piece)]
+    if not blocks:
+        return False
+    after = reply[blocks[-1].end() :]
+    return len(blocks) >= _MOST_BLOCKS or (len(after) > _MOST_REMARKS and "```" not in after)
+
+
+def _is_echo(block: str, piece: Piece) -> bool:
+    return "".join(block.split()) in "".join(piece.text.split())
+
+
 def _code_in(reply: str, piece: Piece) -> str:
     """Of several blocks, the changed one that is most like the piece. The rest are remarks."""
     blocks = [found[2] for found in _FENCED.finditer(reply) if found[2].strip()]
     if not blocks:
         raise Unusable("Your reply had no whole code block.")
-    changed = [
-        block for block in blocks if "".join(block.split()) not in "".join(piece.text.split())
-    ]
+    changed = [block for block in blocks if not _is_echo(block, piece)]
 
-    def likeness(block: str) -> tuple[float, int]:
-        return SequenceMatcher(None, piece.text.split(), block.split()).ratio(), len(block)
+    def likeness(block: str) -> float:
+        return SequenceMatcher(None, piece.text.split(), block.split()).ratio()
 
     code = max(changed or blocks, key=likeness)
     first, _, rest = code.partition("\n")
@@ -106,23 +133,14 @@ def _is_fragment(path: str, old: str, new: str) -> bool:
     return bool(lost) and not added and not all(map(_IMPORT.match, lost))
 
 
-def _leaves(path: str, text: str) -> list[Definition]:
-    found = syntax.definitions(path, text)
-    return [
-        each
-        for each, following in zip(found, [*found[1:], None], strict=False)
-        if not following or following.depth <= each.depth
-    ]
-
-
 def _grafted(path: str, old: str, code: str) -> str:
     """The old text, with the code's functions in place of their namesakes, or after the last."""
     text = old if old.endswith("\n") else f"{old}\n"
     given = lines_of(code)
-    for new in _leaves(path, code):
+    for new in syntax.leaves(path, code):
         body = "".join(given[new.first - 1 : new.last]).rstrip("\n") + "\n"
         lines = lines_of(text)
-        leaves = _leaves(path, text)
+        leaves = syntax.leaves(path, text)
         namesakes = [each for each in leaves if each.name == new.name]
         if len(namesakes) > 1:
             raise Unusable("Your code left out part of the text. Write all of it.")

@@ -3,6 +3,7 @@
 import os
 import re
 
+from rift.extensions.common import syntax
 from rift.extensions.guide.project import Project
 
 IS_QUESTION = re.compile(r"(?i)\?\s*$|^\s*(what|which|where|why|how|who|when|explain|describe)\b")
@@ -18,32 +19,57 @@ ORDERS_CHANGE = re.compile(
     r"(?i)(^|[.!:;]\s|\band |\bplease |\b(can|could) you )"
     r"(fix|add|make|change|set|create|implement|update|rename|raise|lower|increase|replace)\b"
 )
-_PATH = re.compile(r"(?<![\w./-])(?:\w[\w.-]*/)*\w[\w-]*(?:\.[\w-]+)*\.([a-z]{1,4})(?![\w(/-])")
+_STATES_A_FAULT = re.compile(
+    r"(?i)\b(should(n't)?|must|ought|needs?|supposed|expected|instead|wants?|bug|wrong(ly)?|broken"
+    r"|incorrect(ly)?|crash(es)?|fail(s|ing)|too|(does|do|is|are|can) ?n[o']t)\b"
+)
+_ASKS_FOR_WORDS = re.compile(
+    r"(?i)\?|\b(tell|(show|give) me|explain|describe|summari[sz]e|review|know|find out)\b"
+    r"|\b(do not|don't|without) (change|changing|edit|editing|modify|modifying) any"
+)
+_MAY_BE_COMMAND = re.compile(r"(?i)\b(run|execute|git|commit|install|delete|remove|move|copy)\b")
 _FILE_TYPES = (
-    *("py", "js", "mjs", "ts", "jsx", "tsx", "c", "h", "cpp", "go", "rs", "rb", "java", "sh"),
-    *("md", "txt", "json", "toml", "yaml", "yml", "ini", "cfg", "csv", "html", "css", "sql"),
+    "py|js|mjs|cjs|ts|jsx|tsx|c|h|cpp|go|rs|rb|java|sh|md|txt|json|toml|yaml|yml|ini|cfg|conf|csv"
+    "|html|css|sql|xml|php|pl|lua"
+)
+_PATH = re.compile(
+    rf"""(?<![\w./-]) (\w[\w.-]*/)*
+    ( \w[\w-]*(\.[\w-]+)*\.({_FILE_TYPES})
+    | \.(\w+ignore|\w+rc|env|editorconfig) | Makefile | Dockerfile | LICENSE
+    ) (?![\w(/-]|\.\w)""",
+    re.VERBOSE,
+)
+# What stands before a path that is to be made, and not only read, written to or missed by the code.
+_ORDERS_FILE = re.compile(
+    r"""(?ix) \b(create|write|add|make|generate|need|want | (new|a)\ (\w+\ )?(file|module|script))
+    ((?!\b(that|which|to|from|for|when|if|of)\b|[.!?]\s).)*$"""
 )
 
 
 def possible_kinds(request: str, *, can_edit: bool, can_run: bool) -> list[str]:
+    """Left to itself, a small model takes the report of a fault for a question about it."""
+    is_question = IS_QUESTION.match(request)
     orders_change = can_edit and ORDERS_CHANGE.search(request)
-    kinds = [] if orders_change else ["question"]
-    if can_edit and (orders_change or not IS_QUESTION.match(request)):
+    wants_words = is_question or _ASKS_FOR_WORDS.search(request)
+    reports_fault = can_edit and not wants_words and _STATES_A_FAULT.search(request)
+    kinds = [] if orders_change or reports_fault else ["question"]
+    if can_edit and (orders_change or not is_question):
         kinds.append("edit")
         if _RENAMES.search(request):
             kinds.append("rename")
-    if can_run and not orders_change:
+    if can_run and not orders_change and (not reports_fault or _MAY_BE_COMMAND.search(request)):
         kinds.append("command")
     return kinds
 
 
 def files_to_create(request: str, project: Project, cwd: str) -> list[str]:
-    """Paths in the request that do not exist, here or in another folder."""
-    return [
+    """The paths that the request wants, and that do not exist, here or in another folder."""
+    paths = [
         found[0]
         for found in _PATH.finditer(request)
-        if found[1] in _FILE_TYPES
+        if (syntax.is_source(found[0]) or _ORDERS_FILE.search(request[: found.start()][-200:]))
         and not os.path.exists(os.path.join(cwd, found[0]))
         and ("/" in found[0] or not project.named_in(found[0]))
         and found[0].lower() != "node.js"
     ]
+    return list(dict.fromkeys(paths))

@@ -56,3 +56,10 @@ def rewrite(piece: Piece, is_new: bool) -> str:
         what = f"the new version of this part of {piece.path}"
     ask = f"Write {what}, in one code block. Keep the rest as it is. No explanation."
     return ask if piece.is_whole else f"{shown(piece)}\n\n{ask}"
+
+
+def write_function(name: str, path: str) -> str:
+    return (
+        f"Implement `{name}` in {path}, so that the tests pass. Write only that function, in one"
+        " code block. No explanation."
+    )
