@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rift.extensions.guide import afresh, checks, merging, request
+from rift.extensions.guide import afresh, checks, doubts, merging, renaming, request
 from rift.extensions.guide.project import Piece, Project, pieces_of
 from tests.agent.conftest import User, command, put
 from tests.agent.model import call
@@ -126,6 +126,17 @@ def test_tries_that_all_fail_leave_the_files_as_they_were(tiny, model):
     assert outcome.detail.endswith("after 9 tries. None was kept.")
 
 
+@table("test, asked", {"of that function": (TEST, 5), "of another": ("assert 1 == 2\n", 3)})
+def test_a_test_that_failed_before_is_pursued_only_if_it_is_about_the_request(
+    tiny, model, test, asked
+):
+    put("test_calc.py", test)
+    plan = chose(plan="Mend it.", file="calc.py")
+    model.script(chose(kind="edit"), plan, code(BUGGY.replace("+ 2", "+ 30")), plan, code(FIXED))
+    tiny(guide={"mode": "always"}).ask("Fix double")
+    assert len(model.requests) == asked
+
+
 def test_a_change_that_breaks_the_tests_is_mended(tiny, model):
     put("test_calc.py", "from calc import half\n\nassert half(4) == 2\n")
     plan = chose(plan="Mend it.", file="calc.py")
@@ -201,6 +212,8 @@ def test_a_file_that_is_asked_for_is_written_and_no_other(tiny, model):
         "no suffix": ("Add a .gitignore that hides logs.", [".gitignore"]),
         "its input": ("Write sum.py, which reads data.csv.", ["sum.py"]),
         "its output": ("Make calc.py print to out.txt.", []),
+        "a wrong folder": ("Fix src/calc.py.", []),
+        "a library": ("Write a Node.js server.", []),
         "a fault": ("It crashes when config.json is missing.", []),
     },
 )
@@ -274,9 +287,15 @@ def test_a_syntax_error_is_a_slip_and_the_guide_writes_none(tiny, model):
     assert "had a syntax error" in model.requests[-1]["messages"][-1]["content"]
 
 
+def test_a_right_change_before_a_slip_may_stand(tiny, model):
+    model.script(call("write", path="one.py", content="x = 1\n"), call("read", path="two.py"))
+    model.script(chose(kind="edit"), chose(plan="It is there.", file="one.py"), code("x = 1\n"))
+    assert tiny().ask("Add one.py").content == "Changed one.py. No test was run."
+
+
 def test_a_change_that_never_comes_is_a_failure(tiny, model):
-    model.script(chose(kind="edit"), chose(plan="Mend it.", file="calc.py"))
-    model.otherwise = code(BUGGY)
+    futile = [chose(plan="Mend it.", file="calc.py"), code(BUGGY), code(BUGGY)]
+    model.script(chose(kind="edit"), *futile * 3)
     outcome = tiny(guide={"mode": "always"}).ask("Fix double").outcome
     assert (outcome.reason, "no usable change" in outcome.detail) == ("gave_up", True)
 
@@ -287,6 +306,57 @@ def test_a_rename_reaches_every_file_and_only_whole_names(tiny, model):
     tiny(guide={"mode": "always"}).ask("Rename double to twice")
     assert Path("use.py").read_text() == "from calc import twice\n\ndoubled = twice(1)\n"
     assert "def twice(n)" in Path("calc.py").read_text()
+
+
+@table(
+    "path, text, wanted",
+    {
+        "from": ("a.py", "from greet import greet\ngreet()", "from greet import hail\nhail()"),
+        "import": ("a.py", "import greet\ngreet.greet()", "import greet\ngreet.hail()"),
+        "require": ("a.js", "{ greet } = require('./greet')", "{ hail } = require('./greet')"),
+        "a default": ("a.js", "import greet from './greet'", "import hail from './greet'"),
+        "prose": ("a.md", "greet is in greet.py", "hail is in greet.py"),
+    },
+)
+def test_a_function_is_renamed_without_the_file_of_its_name(path, text, wanted):
+    texts = {path: text, "greet.py": ""}
+    assert renaming.moves("greet", "hail", "Rename greet in greet.py to hail", texts) == {}
+    assert renaming.renamed("greet", "hail", texts, is_file=False) == {path: wanted}
+
+
+@table("asked", {"paths": "Rename calc.py to sums.py", "names": "Rename the module calc to sums"})
+def test_a_renamed_module_is_moved(tiny, model, asked):
+    put("use.py", "import calc\n")
+    model.script(chose(kind="rename"), chose(old="calc", new="sums"))
+    tiny(guide={"mode": "always"}).ask(asked)
+    assert (Path("use.py").read_text(), Path("sums.py").read_text()) == ("import sums\n", BUGGY)
+
+
+def test_a_key_with_a_hyphen_is_one_name(tiny, model):
+    put("a.ini", "max-size = 1\nmax = 2\n")
+    model.script(chose(kind="rename"), chose(old="max-size", new="size-limit"))
+    tiny(guide={"mode": "always"}).ask("Rename max-size to size-limit")
+    assert Path("a.ini").read_text() == "size-limit = 1\nmax = 2\n"
+
+
+@table(
+    "new, said",
+    {
+        "a sound change": (FIXED.replace("n / 2", "math.floor(half(len([n])))"), ""),
+        "only a comment": (f"# Fixed.\n{BUGGY}", "Change the code itself"),
+        "no import": (BUGGY.replace("n + 2", "operator.mul(n, 2)"), "If you use operator,"),
+    },
+)
+def test_a_doubtful_change_is_named(new, said):
+    objection = doubts.objection("calc.py", BUGGY, new, "Fix double")
+    assert (objection.startswith(said), bool(objection)) == (True, bool(said))
+
+
+def test_a_function_written_anew_keeps_its_docstring():
+    old = 'class A:\n    def f(self):\n        """One."""\n        return 0\n'
+    [suspect] = afresh.suspects([Piece("a.py", old)], "f")
+    new = merging.with_function(code("def f(self):\n    return 1\n"), "f", suspect.function, old)
+    assert new == old.replace("0", "1")
 
 
 def test_its_calls_pass_the_gate_and_it_shows_no_guarded_file(tiny, model):

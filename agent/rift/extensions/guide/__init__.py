@@ -32,7 +32,7 @@ class _Watch:
     prompt: Message | None = None
     guide: "Guide | None" = None
     has_slipped: bool = False
-    has_changed_files: bool = False
+    changed_paths: set[str] = field(default_factory=set)
     has_run_commands: bool = False
     is_checked: bool = False  # The last command succeeded, and no edit has followed it.
     was_denied: bool = False
@@ -54,7 +54,7 @@ class Watcher:
             watch.prompt = prompt
             watch.guide = None
             watch.has_slipped = False
-            watch.has_changed_files = False
+            watch.changed_paths = set()
             watch.has_run_commands = False
             watch.is_checked = False
             watch.has_read = False
@@ -87,7 +87,7 @@ class Watcher:
         if event.tool == "read" and result.ok:
             watch.has_read = True
         if result.change:
-            watch.has_changed_files = True
+            watch.changed_paths.add(os.path.relpath(result.change.path, runtime.cwd))
             if not watch.guide and _is_tiny(runtime) and syntax_errors.introduced(result.change):
                 watch.has_slipped = True
             watch.is_checked = False
@@ -131,7 +131,7 @@ class Watcher:
         if not watch.prompt or not self._can_guide(watch, runtime):
             return
         try:
-            watch.guide = Guide(runtime, watch.prompt, has_changes=watch.has_changed_files)
+            watch.guide = Guide(runtime, watch.prompt, frozenset(watch.changed_paths))
         except Unguidable:
             watch.unguidable_models.add(runtime.model)
             return
@@ -181,7 +181,7 @@ def _is_unfinished(answer: str, watch: _Watch, runtime: Runtime) -> bool:
         return False
     asked = watch.prompt.content
     start = len(runtime.messages) - len(_since(watch.prompt, runtime))
-    if watch.has_changed_files or runtime.journal.command_changes(start):
+    if watch.changed_paths or runtime.journal.command_changes(start):
         return bool(request.TESTS_FAIL.search(asked)) and not watch.is_checked
     if request.ORDERS_CHANGE.search(asked) and not runtime.gate.read_only:
         return True

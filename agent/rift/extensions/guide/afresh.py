@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rift.extensions.common import syntax
+from rift.extensions.guide.merging import docstring_of
 from rift.extensions.guide.project import Piece, is_test, lines_of
 
 MOST_LINES = 20  # A longer function does more than its name and its tests can tell.
-_DOCSTRING = re.compile(r'(?s)\s*("""|\'\'\').*?\1[^\n]*\n')
 _CLOSER = re.compile(r"\s*(\}\W*|end\s*)")
 
 
@@ -28,10 +28,10 @@ class Suspect:
 def suspects(shown: Sequence[Piece], failure: str) -> list[Suspect]:
     """The short functions that a failing test may reach, the likeliest first."""
     found = [each for piece in shown if not is_test(piece.path) for each in _functions(piece)]
-    blamed = _names_in(failure)
-    called = _names_in("".join(each.function.text for each in found if each.name in blamed))
-    tested = _names_in("".join(piece.text for piece in shown if is_test(piece.path)))
-    reached = _names_in("".join(each.function.text for each in found if each.name in tested))
+    blamed = names_in(failure)
+    called = names_in("".join(each.function.text for each in found if each.name in blamed))
+    tested = names_in("".join(piece.text for piece in shown if is_test(piece.path)))
+    reached = names_in("".join(each.function.text for each in found if each.name in tested))
 
     def likelihood(suspect: Suspect) -> int:
         return sum(suspect.name in names for names in (blamed, called, tested, reached))
@@ -39,7 +39,7 @@ def suspects(shown: Sequence[Piece], failure: str) -> list[Suspect]:
     return sorted(filter(likelihood, found), key=likelihood, reverse=True)
 
 
-def _names_in(text: str) -> set[str]:
+def names_in(text: str) -> set[str]:
     return set(re.findall(r"\w+[?!]?", text)) | set(re.findall(r"\w+", text))
 
 
@@ -59,10 +59,10 @@ def _without_body(lines: list[str]) -> str | None:
     signature = lines[0]
     if signature.count("(") != signature.count(")"):
         return None
-    docstring = _DOCSTRING.match("".join(lines[1:]))
+    docstring = docstring_of("".join(lines))
     indentation = signature[: len(signature) - len(signature.lstrip())]
     comment = "//" if signature.rstrip().endswith("{") else "#"
-    parts = [signature, docstring[0] if docstring else "", f"{indentation}    {comment} TODO\n"]
+    parts = [signature, docstring, f"{indentation}    {comment} TODO\n"]
     if _CLOSER.fullmatch(lines[-1]):
         parts.append(lines[-1])
     return "".join(parts)

@@ -17,12 +17,17 @@ _ELISION = re.compile(
 )
 _IMPORT = re.compile(r"(import |from \S+ import |#include|use |require|const .* = require\()")
 _COMMENT = re.compile(r"\s*(#(?!include|define|!)|//|/\*|\* )")
+_DOCSTRING = re.compile(r'(?s)\s*("""|\'\'\').*?\1[^\n]*\n')
 _MOST_BLOCKS = 3
 _MOST_REMARKS = 160  # Characters after a block.
 
 
 class Unusable(Exception):
     """The message tells the model what was wrong with its reply."""
+
+
+class Unchanged(Unusable):
+    """The reply holds the text as it was."""
 
 
 def merged(reply: str, piece: Piece, old: str, *, may_remove: bool) -> str:
@@ -42,8 +47,8 @@ def merged(reply: str, piece: Piece, old: str, *, may_remove: bool) -> str:
         is_elided = True
     if is_elided:
         raise Unusable("Your code left out part of the text. Write all of it.")
-    if _substance(new) == _substance(old) and new.split() == old.split():
-        raise Unusable("Your code was the same as before. It has to change.")
+    if substance(new) == substance(old) and new.split() == old.split():
+        raise Unchanged("Your code was the same as before. It has to change.")
     if error := syntax_errors.introduced(Change(piece.path, old or None, new)):
         raise Unusable(f"Your code had a syntax error. {error}")
     return new
@@ -56,11 +61,20 @@ def with_function(reply: str, name: str, function: Piece, old: str) -> str:
     new = next((each for each in syntax.leaves(function.path, code) if each.name == name), None)
     if not new:
         raise Unusable(f"Your code did not define {name}.")
-    body = "".join(given[new.first - 1 : new.last])
+    body = _indented_like("".join(given[new.first - 1 : new.last]), function.text)
+    signature, _, rest = body.partition("\n")
+    if signature.endswith(":") and not docstring_of(body):
+        body = f"{signature}\n{docstring_of(function.text)}{rest}"
     text = merged(f"````\n{body}````", function, old, may_remove=True)
     own_module = PurePosixPath(function.path).stem
     imports = [line for line in given if _IMPORT.match(line) and own_module not in line]
     return _with_imports(text, imports)
+
+
+def docstring_of(function: str) -> str:
+    """With its indentation and line end. Empty if there is none."""
+    found = _DOCSTRING.match(function.partition("\n")[2])
+    return found[0] if found else ""
 
 
 def rambles(reply: str, piece: Piece) -> bool:
@@ -103,13 +117,14 @@ def _indented_like(code: str, model: str) -> str:
     return textwrap.indent(textwrap.dedent(code), _indentation(model))
 
 
-def _substance(text: str) -> list[str]:
+def substance(text: str) -> list[str]:
+    """Its lines, but for blank ones and comments."""
     return [line.rstrip() for line in lines_of(text) if line.strip() and not _COMMENT.match(line)]
 
 
 def _has_lost_much(old: str, new: str) -> bool:
     """For text without definitions, such as a config file."""
-    return len(_substance(new)) < len(_substance(old)) * 0.6 and len(_substance(old)) > 4
+    return len(substance(new)) < len(substance(old)) * 0.6 and len(substance(old)) > 4
 
 
 def _outside(path: str, text: str) -> list[str]:
@@ -117,7 +132,7 @@ def _outside(path: str, text: str) -> list[str]:
     lines = lines_of(text)
     for each in syntax.definitions(path, text):
         lines[each.first - 1 : each.last] = ["\n"] * (each.last - each.first + 1)
-    return _substance("".join(lines))
+    return substance("".join(lines))
 
 
 def _is_fragment(path: str, old: str, new: str) -> bool:

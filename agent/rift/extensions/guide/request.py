@@ -39,6 +39,7 @@ _PATH = re.compile(
     ) (?![\w(/-]|\.\w)""",
     re.VERBOSE,
 )
+_LIBRARY = re.compile(r"(?i)(node|vue|next|nuxt|react|express|three|chart|d3)\.js")
 # What stands before a path that is to be made, and not only read, written to or missed by the code.
 _ORDERS_FILE = re.compile(
     r"""(?ix) \b(create|write|add|make|generate|need|want | (new|a)\ (\w+\ )?(file|module|script))
@@ -63,13 +64,16 @@ def possible_kinds(request: str, *, can_edit: bool, can_run: bool) -> list[str]:
 
 
 def files_to_create(request: str, project: Project, cwd: str) -> list[str]:
-    """The paths that the request wants, and that do not exist, here or in another folder."""
-    paths = [
-        found[0]
-        for found in _PATH.finditer(request)
-        if (syntax.is_source(found[0]) or _ORDERS_FILE.search(request[: found.start()][-200:]))
-        and not os.path.exists(os.path.join(cwd, found[0]))
-        and ("/" in found[0] or not project.named_in(found[0]))
-        and found[0].lower() != "node.js"
-    ]
+    """The paths that the request wants, and that do not exist."""
+    paths = []
+    for found in _PATH.finditer(request):
+        path = found[0]
+        is_ordered = _ORDERS_FILE.search(request[: found.start()][-200:])
+        if project.named_in(path):  # A file of this name is in some folder.
+            is_wanted = is_ordered and "/" in path
+        else:
+            is_wanted = is_ordered or syntax.is_source(path)
+        is_there = os.path.exists(os.path.join(cwd, path))
+        if is_wanted and not is_there and not _LIBRARY.fullmatch(path):
+            paths.append(path)
     return list(dict.fromkeys(paths))

@@ -8,18 +8,20 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from rift.errors import GaveUp
-from rift.extensions.common import syntax
-from rift.extensions.guide import afresh, checks, merging, request, units, wording
+from rift.extensions.common import syntax, syntax_errors
+from rift.extensions.guide import afresh, checks, doubts, merging, renaming, request, wording
 from rift.extensions.guide.asking import TEXT, Asker, one_of
 from rift.extensions.guide.project import Piece, is_test
 from rift.extensions.guide.workbench import Run, Steps, Workbench
 from rift.messages import Message
 from rift.runtime import estimate
+from rift.runtime.changes import Change
 from rift.runtime.core import Runtime
 
 ATTEMPTS = 9  # At making the tests pass.
 MOST_FILES = 5  # That one attempt changes.
-_REWRITES = 3
+_PLANS = 3
+_REWRITES = 2  # For one plan.
 _REPAIRS = 3
 _RETRY_TEMPERATURE = 0.7
 _NO_SUCH_FILE = re.compile(r"No module named|Cannot find module|cannot load such|No such file")
@@ -27,12 +29,12 @@ _NOT_INSTALLED = re.compile(r"No module named '?pytest|\[exit 127\]")
 
 
 class Guide:
-    def __init__(self, runtime: Runtime, prompt: Message, *, has_changes: bool) -> None:
+    def __init__(self, runtime: Runtime, prompt: Message, own_changes: frozenset[str]) -> None:
         """Asks the first question, so a server that cannot be guided shows before any call."""
         self._runtime = runtime
         self._request = estimate.clip(prompt.content, runtime.models.window // 8)
         self._background = _background(runtime, prompt)
-        self._has_changes = has_changes  # The model has made some by itself.
+        self._own_changes = own_changes  # The paths that the model changed before it was led.
         self._asker = Asker(runtime)
         self._bench = Workbench(runtime)
         self._wanted = ""  # Paths that the model asked for, or that were changed.
@@ -100,7 +102,7 @@ class Guide:
 
     def _change_and_test(self, kind: str) -> Steps[str]:
         before = yield from self._first_test()
-        may_be_done = self._has_changes and request.TESTS_FAIL.search(self._request)
+        may_be_done = self._own_changes and request.TESTS_FAIL.search(self._request)
         if may_be_done and before and before.has_passed:
             return f"`{before.command}` passes."
         is_renamed = kind == "rename" and (yield from self._rename())
@@ -109,15 +111,26 @@ class Guide:
                 return (yield from self._make_pass(before))
             yield from self._look()
             yield from self._look_further()
-            yield from self._change(only_one=False)
+            yield from self._change_as_asked()
         if before is None:
             return self._report("No test was run.")
         return (yield from self._keep_passing(before))
 
+    def _change_as_asked(self) -> Steps[None]:
+        """A plan that leads to no change is most often for the wrong file, so another is made."""
+        for _ in range(_PLANS):
+            yield from self._change(only_one=False)
+            if self._bench.originals:
+                return
+        raise GaveUp("The model wrote no usable change.")
+
     def _keep_passing(self, before: Run) -> Steps[str]:
-        """Mend what the change has broken."""
+        """Mend what the change has broken, or what still fails in a function that was named."""
         after = yield from self._bench.run(before.command)
         if not before.has_passed and not after.has_passed:
+            names = {each.name for each in afresh.suspects(self._bench.shown, after.output)}
+            if names & afresh.names_in(self._request) & afresh.names_in(after.output):
+                return (yield from self._make_pass(after))
             return self._report(f"`{after.command}` fails, as it did before the change.")
         for _ in range(_REPAIRS):
             if after.has_passed:
@@ -190,7 +203,9 @@ class Guide:
 
     def _report(self, tests: str) -> str:
         changed = f"Changed {', '.join(self._bench.originals)}."
-        return " ".join([*self._plans[-1:], changed, tests]).strip()
+        # A quotation mark in a plan ends its JSON string in mid-sentence.
+        whole = [plan for plan in self._plans[-1:] if plan.endswith(".")]
+        return " ".join([*whole, changed, tests])
 
     def _files_to_create(self) -> list[str]:
         return request.files_to_create(self._request, self._bench.project, self._runtime.cwd)
@@ -218,6 +233,8 @@ class Guide:
             talk.append(wording.rewrite(piece, is_new=piece.path not in self._bench.project.texts))
             is_needed = not changed and not only_one
             yield from self._rewrite(piece, talk, choice["plan"], is_needed=is_needed)
+            if not self._bench.originals:
+                return
             changed.append(piece.path)
 
     def _create_files(self) -> Steps[list[str]]:
@@ -227,6 +244,8 @@ class Guide:
             piece = Piece(path, "")
             talk = [self._brief(wording.rewrite(piece, is_new=True))]
             yield from self._rewrite(piece, talk, "", is_needed=True)
+            if path not in self._bench.originals:
+                raise GaveUp(f"The model wrote no usable text for {path}.")
         return paths
 
     def _may_need_new_file(self) -> bool:
@@ -268,10 +287,13 @@ class Guide:
             try:
                 new = merging.merged(reply, piece, old, may_remove=may_remove)
             except merging.Unusable as fault:
+                if isinstance(fault, merging.Unchanged) and self._may_stand(piece.path):
+                    self._bench.originals.setdefault(piece.path, old)
+                    return
                 objection = str(fault)
                 self._asker.warm()
                 continue
-            objection = units.objection(old, new, self._request)
+            objection = doubts.objection(piece.path, old, new, self._request)
             if objection and is_needed and attempt == 0:
                 continue
             if (piece.path, new) not in self._bench.taken_back:
@@ -280,8 +302,12 @@ class Guide:
                 self._wanted += f" {piece.path}"
                 yield from self._look()
             return
-        if is_needed:
-            raise GaveUp(f"The model wrote no usable change to {piece.path}.")
+
+    def _may_stand(self, path: str) -> bool:
+        """Whether the model's own earlier change may be all that this file needs."""
+        change = Change(path, None, self._bench.project.texts.get(path, ""))
+        is_sound = not self._failure and not syntax_errors.introduced(change)
+        return path in self._own_changes and is_sound
 
     def _write_code(self, talk: list[str], piece: Piece) -> str:
         most_tokens = estimate.text(piece.text) + 900
@@ -290,32 +316,25 @@ class Guide:
     def _rename(self) -> Steps[bool]:
         """The model only says which names. Gives whether there was anything to rename."""
         texts = self._bench.project.texts
-        words = re.findall(r"[A-Za-z_]\w*", self._request)
-        stems = {
-            PurePosixPath(path).stem: path for path in self._bench.project.named_in(self._request)
-        }
-        known = {word for text in texts.values() for word in re.findall(r"\w+", text)} | {*stems}
-        old_names = [word for word in words if word in known]
+        old_names = renaming.known_names(self._request, texts)
         if not old_names:
             return False
         question = f"Request: {self._request}\n\n{wording.WHICH_NAMES}"
+        words = renaming.names_in(self._request)
         names = self._asker.choose([question], old=one_of(old_names), new=one_of(words))
-        old, new = names["old"], names["new"]
-        if old == new:
+        old = names["old"]
+        new = names["new"]
+        moves = renaming.moves(old, new, self._request, texts)
+        renamed = renaming.renamed(old, new, texts, is_file=bool(moves))
+        if old == new or not (moves or renamed):
             return False
-        pattern = re.compile(rf"\b{old}\b")
-        renamed = {
-            path: pattern.sub(new, text)
-            for path, text in texts.items()
-            if pattern.search(text) and "/." not in f"/{path}"
-        }
+        if taken := [target for target in moves.values() if target in texts]:
+            raise GaveUp(f"{taken[0]} exists already.")
         self._plans.append(f"Renamed {old} to {new}.")
         yield from self._bench.save(renamed, f"I rename {old} to {new}.")
-        source = PurePosixPath(stems.get(old, "_"))
-        if old in stems and f"{new}{source.suffix}" in self._request:
-            target = source.with_stem(new)
-            yield from self._bench.run(shlex.join(["mv", "-n", "--", str(source), str(target)]))
-            self._bench.originals.setdefault(str(target), "")
+        for source, target in moves.items():
+            yield from self._bench.run(shlex.join(["mv", "-n", "--", source, target]))
+            self._bench.originals.setdefault(target, "")
         return True
 
 
