@@ -35,7 +35,7 @@ def tiny(agent, model, monkeypatch):
     put("calc.py", BUGGY)
 
     def build(**settings):
-        names = ("read", "write", "edit", "bash", "history", "file_list", "guide")
+        names = ("read", "write", "edit", "bash", "search", "history", "file_list", "guide")
         return agent(*names, settings={"approve": False, **settings}, host=User())
 
     return build
@@ -285,6 +285,12 @@ def test_a_syntax_error_is_a_slip_and_the_guide_writes_none(tiny, model):
     tiny(guide={"mode": "always"}).ask("Set x in one.py to 2")
     assert Path("one.py").read_text() == "x = 2\n"
     assert "had a syntax error" in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_searches_that_lead_to_no_read_are_a_slip(tiny, model):
+    model.script(*[call("grep", pattern=word) for word in ("one", "two", "three")])
+    model.script(chose(kind="question"), "It adds two.")
+    assert tiny().ask("What does double do?").content == "It adds two."
 
 
 def test_a_right_change_before_a_slip_may_stand(tiny, model):

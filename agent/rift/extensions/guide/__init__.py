@@ -23,6 +23,7 @@ MODES = ("auto", "always", "never")
 TINY = 5e9  # Parameters. Such a model seldom recovers from a mistake, so it is helped at its first.
 _NOT_MISTAKES = (None, "blocked", "cancelled", "interrupted")
 _NO_SUCH_COMMAND = 127
+_AIMLESS_SEARCHES = 3  # Before any file was read.
 
 
 @dataclass
@@ -37,6 +38,7 @@ class _Watch:
     is_checked: bool = False  # The last command succeeded, and no edit has followed it.
     was_denied: bool = False
     has_read: bool = False
+    searches: int = 0
     guided_models: set[str] = field(default_factory=set)  # Tiny ones that have needed it before.
     unguidable_models: set[str] = field(default_factory=set)  # Their servers ignore a schema.
 
@@ -58,6 +60,7 @@ class Watcher:
             watch.has_run_commands = False
             watch.is_checked = False
             watch.has_read = False
+            watch.searches = 0
             watch.was_denied = False
         return watch
 
@@ -86,6 +89,9 @@ class Watcher:
         watch.was_denied |= result.error_type == "blocked" and not watch.has_slipped
         if event.tool == "read" and result.ok:
             watch.has_read = True
+        if event.tool == "grep" and not watch.has_read:
+            watch.searches += 1
+            watch.has_slipped |= watch.searches >= _AIMLESS_SEARCHES and _is_tiny(runtime)
         if result.change:
             watch.changed_paths.add(os.path.relpath(result.change.path, runtime.cwd))
             if not watch.guide and _is_tiny(runtime) and syntax_errors.introduced(result.change):
