@@ -68,7 +68,7 @@ def files_to_create(request: str, project: Project, cwd: str) -> list[str]:
     paths = []
     for found in _PATH.finditer(request):
         path = found[0]
-        is_ordered = _ORDERS_FILE.search(request[: found.start()][-200:])
+        is_ordered = bool(_ORDERS_FILE.search(request[: found.start()][-200:]))
         if project.named_in(path):  # A file of this name is in some folder.
             is_wanted = is_ordered and "/" in path
         else:

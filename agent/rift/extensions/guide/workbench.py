@@ -43,6 +43,7 @@ class Workbench:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._read: set[str] = set()
+        self.folder = runtime.cwd
         self.project = Project(runtime)
         self.shown: list[Piece] = []
         self.originals: dict[str, str] = {}  # Of each changed file, by path.
