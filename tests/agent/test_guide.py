@@ -34,9 +34,9 @@ def tiny(agent, model, monkeypatch):
     model.weights = 3_000_000_000
     put("calc.py", BUGGY)
 
-    def build(**settings):
+    def build(*more, **settings):
         names = ("read", "write", "edit", "bash", "search", "history", "file_list", "guide")
-        return agent(*names, settings={"approve": False, **settings}, host=User())
+        return agent(*names, *more, settings={"approve": False, **settings}, host=User())
 
     return build
 
@@ -293,6 +293,19 @@ def test_searches_that_lead_to_no_read_are_a_slip(tiny, model):
     assert tiny().ask("What does double do?").content == "It adds two."
 
 
+def test_a_guess_from_an_empty_search_is_not_remembered(tiny, model):
+    model.script(call("grep", pattern="twice"), call("remember", fact="Nothing doubles."))
+    model.script(chose(kind="question"), "It adds two.")
+    assert tiny("memory").ask("What does double do?").content == "It adds two."
+    assert not Path(".rift/memory.md").exists()
+
+
+def test_a_fact_from_the_user_is_remembered(tiny, model):
+    model.script(call("remember", fact="Tabs."), "Noted.")
+    tiny("memory").ask("We use tabs.")
+    assert Path(".rift/memory.md").read_text() == "- Tabs.\n"
+
+
 def test_a_right_change_before_a_slip_may_stand(tiny, model):
     model.script(call("write", path="one.py", content="x = 1\n"), call("read", path="two.py"))
     model.script(chose(kind="edit"), chose(plan="It is there.", file="one.py"), code("x = 1\n"))
@@ -356,6 +369,22 @@ def test_a_key_with_a_hyphen_is_one_name(tiny, model):
 def test_a_doubtful_change_is_named(new, said):
     objection = doubts.objection("calc.py", BUGGY, new, "Fix double")
     assert (objection.startswith(said), bool(objection)) == (True, bool(said))
+
+
+@table(
+    "path, text",
+    {
+        "INI": ("a.ini", "[web]\nwait = %s\n[db]\nwait = %s\n"),
+        "YAML": ("a.yml", "web:\n  wait: %s\ndb:\n  wait: %s\n"),
+        "JSON": ("a.json", '{"web": {\n  "wait": "%ss",\n  "on": 1},\n"db": {\n  "wait": %s\n}}\n'),
+    },
+)
+def test_one_setting_is_not_changed_in_every_section(path, text):
+    old = text % (1, 2)
+    said = doubts.objection(path, old, text % (9, 9), "Let the db wait 9 s")
+    assert said.startswith("wait is set in 2 places.")
+    assert not doubts.objection(path, old, text % (1, 9), "Let the db wait 9 s")
+    assert not doubts.objection(path, old, text % (9, 9), "Let web and db wait 9 s")
 
 
 def test_a_function_written_anew_keeps_its_docstring():

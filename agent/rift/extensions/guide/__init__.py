@@ -74,10 +74,13 @@ class Watcher:
         return watch.guide.next_reply() if watch.guide else None
 
     def before_tool_call(self, event: BeforeToolCall, runtime: Runtime) -> None:
-        """A tiny model may not change a file blindly, or make a twin of one that is elsewhere."""
+        """A tiny model may not change a file blindly, twin one, or save a guess as a fact."""
         watch = self._watch(runtime)
         if watch.guide or not _is_tiny(runtime) or not self._can_guide(watch, runtime):
             return
+        if event.tool == "remember" and watch.searches and not watch.has_read:
+            watch.has_slipped = True
+            raise Blocked("Read the files before you save a fact about them.")
         for path in _written_paths(event, runtime):
             if _is_blind(path, watch, runtime):
                 watch.has_slipped = True

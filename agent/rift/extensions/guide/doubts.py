@@ -4,6 +4,7 @@ import builtins
 import math
 import re
 import symtable
+from collections import Counter, defaultdict
 
 from rift.extensions.common import syntax
 from rift.extensions.guide import merging
@@ -11,7 +12,12 @@ from rift.extensions.guide import merging
 _SETTING = re.compile(
     r"(?m)([A-Za-z_][\w.-]*)[\"']?(?: *[=:] *| +)(\d[\d_]{0,20}(?: *\* *\d[\d_]{0,20})*)(?![\w.])"
 )
+_PLAIN_VALUE = re.compile(
+    r"""(?imx) ^[ \t]* ["']?([a-z_][\w.-]*)["']? [ ]*[=:][ ]*
+    ( [\w.-]+ | "[^"\n]*" | '[^'\n]*' ) [,;]? [ ]*$"""
+)
 _JUMP = 1000  # The step between most units.
+_ABOUT_SEVERAL = re.compile(r"(?i)\b(all|and|both|each|every|everywhere)\b")
 _ABOUT_COMMENTS = re.compile(r"(?i)comment|doc|typo|spell|licen[cs]e|header|todo|format")
 
 
@@ -22,7 +28,7 @@ def objection(path: str, old: str, new: str, request: str) -> str:
         return "Change the code itself, and not only its comments."
     if path.endswith(".py") and (unknown := _undefined(new) - _undefined(old)):
         return f"If you use {', '.join(sorted(unknown))}, import or define it."
-    return _change_of_unit(old, new, request)
+    return _change_of_unit(old, new, request) or _change_of_namesakes(old, new, request)
 
 
 def _undefined(python: str) -> set[str]:
@@ -59,3 +65,23 @@ def _settings(text: str) -> dict[str, int]:
         name: math.prod(int(factor) for factor in product.replace("_", "").split("*"))
         for name, product in _SETTING.findall(text)
     }
+
+
+def _change_of_namesakes(old: str, new: str, request: str) -> str:
+    """Asked for the database's timeout, a small model sets each `timeout` in the file."""
+    if _ABOUT_SEVERAL.search(request):
+        return ""
+    after = _values(new)
+    for name, values in _values(old).items():
+        if (values - after[name]).total() > 1 and (after[name] - values).total() > 1:
+            advice = "Change only the one that the request is about."
+            return f"{name} is set in {values.total()} places. {advice}"
+    return ""
+
+
+def _values(text: str) -> defaultdict[str, Counter[str]]:
+    """How often each name is set to each plain value."""
+    values: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for name, value in _PLAIN_VALUE.findall(text):
+        values[name][value] += 1
+    return values
