@@ -185,14 +185,20 @@ def test_whether_the_tests_got_further(before, after, is_further):
     "asked, kinds",
     {
         "a fault": ("The total is wrong for an empty cart.", ["edit"]),
+        "a fault by its verb": ("The export hangs on an empty file.", ["edit"]),
+        "an order to look": ("List each function that raises.", ["question", "edit", "command"]),
         "a wish": ("Sessions should last an hour.", ["edit"]),
         "a wish to know": ("I want to know why it is wrong.", ["question", "edit", "command"]),
         "a wish to run": ("I want to run the linter.", ["edit", "command"]),
+        "a wish for words": ("I need a list of the functions.", ["question", "edit", "command"]),
+        "no fault of the project's": ("I need the disk usage.", ["question", "edit", "command"]),
+        "a change of mind": ("Never mind.", ["question", "edit", "command"]),
         "small talk": ("Thanks!", ["question", "edit", "command"]),
     },
 )
-def test_the_report_of_a_fault_is_no_question(asked, kinds):
-    assert request.possible_kinds(asked, can_edit=True, can_run=True) == kinds
+def test_the_report_of_a_fault_is_no_question(tiny, asked, kinds):
+    put("shop.txt", "cart sessions export linter functions mind")
+    assert request.possible_kinds(asked, Project(tiny()), can_edit=True, can_run=True) == kinds
 
 
 def test_a_file_that_is_asked_for_is_written_and_no_other(tiny, model):
@@ -298,6 +304,31 @@ def test_a_guess_from_an_empty_search_is_not_remembered(tiny, model):
     model.script(chose(kind="question"), "It adds two.")
     assert tiny("memory").ask("What does double do?").content == "It adds two."
     assert not Path(".rift/memory.md").exists()
+
+
+def test_an_answer_from_a_failed_command_alone_is_not_the_end(tiny, model):
+    model.script(call("bash", command="false"), "Let's try another way.")
+    model.script(chose(kind="question"), "It adds two.")
+    assert tiny().ask("What does double do?").content == "It adds two."
+
+
+@table(
+    "asked, command",
+    {"a question": ("What is today's date?", "date"), "an order": ("Run false.", "false")},
+)
+def test_a_command_that_serves_the_request_is_enough(tiny, model, asked, command):
+    model.script(call("bash", command=command), "There.")
+    assert tiny().ask(asked).content == "There."
+
+
+def test_a_tiny_model_does_not_pass_on_a_task_that_it_has_not_looked_at(tiny, model):
+    model.script(call("agent", tasks=[{"prompt": "Look."}]), chose(kind="question"), "It adds two.")
+    assert tiny("agents").ask("What does double do?").content == "It adds two."
+
+
+def test_an_agent_that_the_user_asks_for_is_started(tiny, model):
+    model.script(call("agent", tasks=[{"prompt": "Greet."}]), "Hello.", "It says hello.")
+    assert tiny("agents").ask("Have an agent greet me.").content == "It says hello."
 
 
 def test_a_fact_from_the_user_is_remembered(tiny, model):

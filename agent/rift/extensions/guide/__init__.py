@@ -74,13 +74,16 @@ class Watcher:
         return watch.guide.next_reply() if watch.guide else None
 
     def before_tool_call(self, event: BeforeToolCall, runtime: Runtime) -> None:
-        """A tiny model may not change a file blindly, twin one, or save a guess as a fact."""
+        """A tiny model must look before it changes a file, saves a fact, or passes its task on."""
         watch = self._watch(runtime)
         if watch.guide or not _is_tiny(runtime) or not self._can_guide(watch, runtime):
             return
         if event.tool == "remember" and watch.searches and not watch.has_read:
             watch.has_slipped = True
             raise Blocked("Read the files before you save a fact about them.")
+        if event.tool == "agent" and not watch.has_read and not _asks_for_agents(watch):
+            watch.has_slipped = True
+            raise Blocked("Read the files yourself first.")
         for path in _written_paths(event, runtime):
             if _is_blind(path, watch, runtime):
                 watch.has_slipped = True
@@ -160,6 +163,12 @@ def _is_tiny(runtime: Runtime) -> bool:
     return (runtime.models.info.parameters or TINY) < TINY
 
 
+def _asks_for_agents(watch: _Watch) -> bool:
+    from rift.extensions.guide import request
+
+    return bool(watch.prompt and request.ABOUT_AGENTS.search(watch.prompt.content))
+
+
 def _written_paths(event: BeforeToolCall, runtime: Runtime) -> list[str]:
     if event.tool == "bash":
         uses = shell.analyse(event.args["command"], runtime.cwd, runtime.env).files
@@ -197,7 +206,8 @@ def _is_unfinished(answer: str, watch: _Watch, runtime: Runtime) -> bool:
     if request.IS_QUESTION.search(asked) and watch.has_read:
         return False
     if watch.has_run_commands and not watch.has_read:
-        return bool(request.TESTS_FAIL.search(asked)) and not watch.is_checked
+        needs_success = request.TESTS_FAIL.search(asked) or request.IS_QUESTION.search(asked)
+        return bool(needs_success) and not watch.is_checked
     return "```" in answer or watch.has_read or Project(runtime).is_subject_of(f"{asked}\n{answer}")
 
 

@@ -8,6 +8,7 @@ from rift.extensions.guide.project import Project
 
 IS_QUESTION = re.compile(r"(?i)\?\s*$|^\s*(what|which|where|why|how|who|when|explain|describe)\b")
 ABOUT_TESTS = re.compile(r"(?i)test|\bfail|\bcheck|\bspecs?\b")
+ABOUT_AGENTS = re.compile(r"(?i)agent|delegat|parallel")
 TESTS_FAIL = re.compile(r"(?is)\A(?=.*(test|check|spec))(?=.*\b(fail|pass|error|broken|red\b))")
 WANTS_TESTS = re.compile(r"(?i)\b(add|write|create|update)\b[^.]{0,30}\btests?\b")
 REMOVES = re.compile(r"(?i)\b(remove|delete|drop|rename|move|merge|inline|replace|split)\b")
@@ -21,10 +22,13 @@ ORDERS_CHANGE = re.compile(
 )
 _STATES_A_FAULT = re.compile(
     r"(?i)\b(should(n't)?|must|ought|needs?|supposed|expected|instead|wants?|bug|wrong(ly)?|broken"
-    r"|incorrect(ly)?|crash(es)?|fail(s|ing)|too|(does|do|is|are|can) ?n[o']t)\b"
+    r"|incorrect(ly)?|crash(es)?|fail(s|ing)|too|(does|do|is|are|can) ?n[o']t|won't|no longer|never"
+    r"|breaks|hangs|raises|throws|forgets|ignores|skips|misses|drops|loses|off by)\b"
 )
 _ASKS_FOR_WORDS = re.compile(
     r"(?i)\?|\b(tell|(show|give) me|explain|describe|summari[sz]e|review|know|find out)\b"
+    r"|^\s*(list|count|show|look|read|search|compare|check (if|whether)|thanks?)\b"
+    r"|\b((an?|the) (list|summary|overview|explanation) of|never mind)\b"
     r"|\b(do not|don't|without) (change|changing|edit|editing|modify|modifying) any"
 )
 _MAY_BE_COMMAND = re.compile(r"(?i)\b(run|execute|git|commit|install|delete|remove|move|copy)\b")
@@ -47,12 +51,13 @@ _ORDERS_FILE = re.compile(
 )
 
 
-def possible_kinds(request: str, *, can_edit: bool, can_run: bool) -> list[str]:
+def possible_kinds(request: str, project: Project, *, can_edit: bool, can_run: bool) -> list[str]:
     """Left to itself, a small model takes the report of a fault for a question about it."""
     is_question = IS_QUESTION.match(request)
     orders_change = can_edit and ORDERS_CHANGE.search(request)
     wants_words = is_question or _ASKS_FOR_WORDS.search(request)
-    reports_fault = can_edit and not wants_words and _STATES_A_FAULT.search(request)
+    states_fault = _STATES_A_FAULT.search(request) and project.is_subject_of(request)
+    reports_fault = can_edit and states_fault and not wants_words
     kinds = [] if orders_change or reports_fault else ["question"]
     if can_edit and (orders_change or not is_question):
         kinds.append("edit")

@@ -48,7 +48,7 @@ class Guide:
     def _kind(self) -> str:
         tools = () if self._runtime.gate.read_only else self._runtime.tools
         kinds = request.possible_kinds(
-            self._request, can_edit="edit" in tools, can_run="bash" in tools
+            self._request, self._bench.project, can_edit="edit" in tools, can_run="bash" in tools
         )
         question = wording.which_kind(self._request, kinds)
         kind = str(self._asker.choose([question], kind=one_of(kinds))["kind"])
